@@ -8,8 +8,10 @@ from urllib.parse import quote, unquote
 import msgspec
 
 Answer = Literal["yes", "no", "unknown"]
-Change = Literal["onset", "escalated", "continuing", "eased", "cleared", "unknown", "no_data", "none", "cancelled"]
-"""`unknown`: data is missing, and any warning stands. `no_data`: a warning loses its data or its limit, and ends."""
+Change = Literal[
+    "onset", "escalated", "continuing", "eased", "cleared", "unknown", "no_data", "limit_removed", "none", "cancelled"
+]
+"""`unknown`: data is missing, and any warning stands. `no_data`, `limit_removed`: it ends with no all-clear."""
 Values = list[float | None]
 
 FORMAT = 1
@@ -124,15 +126,13 @@ class AlertDay(msgspec.Struct, gc=False):
     """Variables with a limit that cannot be answered."""
 
 
-class StationAlert(msgspec.Struct, gc=False, omit_defaults=True):
+class StationAlert(msgspec.Struct, gc=False):
     """A station that is above a limit, or whose state has changed."""
 
     station: str
     exceeds: Answer
     change: Change
     above: list[Exceedance]
-    limit_removed: bool = False
-    """As for the region. Left out when false."""
 
 
 class Alert(Issued, kw_only=True):
@@ -154,8 +154,8 @@ class Alert(Issued, kw_only=True):
     """How many limits the region is warned of, on any day."""
     days: list[AlertDay]
     stations: list[StationAlert]
-    limit_removed: bool = False
-    """Whether a limit that the region was warned of has left the settings since the last issue."""
+    limits: dict[str, list[float]] = {}
+    """The standard's thresholds at this issue, by variable. The answers say nothing about any other."""
 
 
 class Rejection(msgspec.Struct, kw_only=True, gc=False):

@@ -1,7 +1,7 @@
 """One alert for each region and standard, from the standing outlook."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress, groupby
+from itertools import groupby
 
 import msgspec
 import numpy as np
@@ -12,7 +12,7 @@ from aqmodel.engine.changes import CHANGES, Standing, standing
 from aqmodel.engine.decisions import rounded, thousandths
 from aqmodel.engine.places import AHEAD, NO, UNKNOWN, YES, places_from
 from aqmodel.engine.region import Region
-from aqmodel.engine.removed_limits import removed_counts
+from aqmodel.engine.removed_limits import carry_removals, removals
 from aqmodel.events import Alert, AlertDay, Answer, Exceedance, StationAlert, event_id
 from aqmodel.forecast.forecaster import Forecaster
 from aqmodel.inputs import Rules
@@ -35,16 +35,18 @@ def alert_events(batch: Batch, issue: Issue, model: Forecaster, before: Array, i
     places, values = batch.places, rounded(batch.places["value"])
     for peak, mean in DAILY_MEAN_OF.items():
         values[..., COLUMN[peak]] = np.fmax(values[..., COLUMN[peak]], values[..., COLUMN[mean]])
+    going_on = {}
     for standard, part in by_standard(batch.rules.limits):
         answers, warned = places["answer"][..., part], places["warned"][..., part]
-        now = standing(batch.rules.limits[part], answers, before[..., part], warned, removed_counts(batch, standard))
+        removed, lost = removals(batch, standard)
+        now = standing(batch.rules.limits[part], answers, before[..., part], warned, removed, lost)
+        going_on[standard] = lost & now.warned.any(axis=-1)
         places["warned"][issuing, :, part] = now.warned[issuing]
         recovered = (now.answer == NO) & (now.answer_before == UNKNOWN)
         listed = ((now.change != CHANGES.index("none")) | recovered) & issuing[:, None]
         if listed.any():
             yield from _alerts(batch, issue, model, standard, part, now, listed, values)
-    for head in compress(batch.heads, issuing.tolist()):
-        head.removed_warnings.clear()
+    carry_removals(batch, issuing, going_on)
 
 
 def _exceedances(batch: Batch, part: slice, now: Standing, values: Array) -> tuple[list[Exceedance], list[int]]:
@@ -79,9 +81,12 @@ def _alerts(
     above, starts = _exceedances(batch, part, now, values)
     answer, change, is_listed = now.answer.tolist(), now.change.tolist(), listed.tolist()
     day_answer, day_level = now.day_answer[:, 0].tolist(), now.yes[:, 0].sum(axis=-1).tolist()
-    level, removed = now.warned[:, 0].sum(axis=-1).tolist(), now.limit_removed.tolist()
+    level = now.warned[:, 0].sum(axis=-1).tolist()
     unanswered = (batch.places["answer"][:, 0, :, part] > YES).tolist()
     variables = [limit.variable for limit in batch.rules.limits[part]]
+    thresholds: dict[str, list[float]] = {}
+    for limit in batch.rules.limits[part]:
+        thresholds.setdefault(limit.variable, []).append(float(limit.threshold))
 
     for index in np.flatnonzero(listed.any(axis=1)).tolist():
         head, first = batch.heads[index], index * (batch.size + 1) * AHEAD
@@ -106,7 +111,6 @@ def _alerts(
                 _ANSWERS[answer[index][row]],
                 CHANGES[change[index][row]],
                 above[starts[first + row * AHEAD] : starts[first + (row + 1) * AHEAD]],
-                removed[index][row],
             )
             for row, station in enumerate(head.stations, start=1)
             if is_listed[index][row]
@@ -131,7 +135,7 @@ def _alerts(
             level=level[index],
             days=days,
             stations=stations,
-            limit_removed=removed[index][0],
+            limits=thresholds,
         )
 
 

@@ -28,7 +28,6 @@ class Standing:
     warned: Array
     change: Array
     """An index of `CHANGES`."""
-    limit_removed: Array
 
 
 def _day_answer(found: set[int]) -> int:
@@ -58,9 +57,9 @@ def overall(days: Array) -> Array:
 
 
 def standing(
-    limits: Sequence[Limit], answers: Array, answers_before: Array, warned_before: Array, removed: Array
+    limits: Sequence[Limit], answers: Array, answers_before: Array, warned_before: Array, removed: Array, lost: Array
 ) -> Standing:
-    """`removed` counts the limits that were warned of too, and are no longer among `limits`."""
+    """`removed` and `lost` are as `removed_limits.removals` gives them."""
     yes = answers == YES
     highest_yes = yes.copy()
     for index in reversed(range(len(limits) - 1)):
@@ -81,6 +80,7 @@ def standing(
         (is_yes & (level > level_before), "escalated"),
         (is_yes & (level < level_before) & ~lapsed, "eased"),
         (is_yes, "continuing"),
+        (ends & lost, "limit_removed"),
         (ends & lapsed, "no_data"),
         (ends & (answer == NO), "cleared"),
         (was_warned | ((answer == UNKNOWN) & (answer_before == NO)), "unknown"),
@@ -89,4 +89,4 @@ def standing(
     # With another pollutant unknown there is no all-clear yet, so the warning is held for it.
     held = ends & (change == CHANGES.index("unknown"))
     warned = np.where(held[..., None], warned_before, warned)
-    return Standing(yes, highest_yes, days, answer, answer_before, warned, change, removed > 0)
+    return Standing(yes, highest_yes, days, answer, answer_before, warned, change)

@@ -65,7 +65,7 @@ class Head(msgspec.Struct):
     """By standard, the id and the time."""
     weather: list[WeatherForecast] = []
     removed_warnings: dict[str, dict[str, int]] = {}
-    """By standard and place, how many limits under warning have left the settings since the last issue."""
+    """By standard, each place whose warning has lost a limit, and how many it lost since the last issue."""
 
 
 def first_closed(name: str, now: int, rules: Rules) -> int:

@@ -1,6 +1,7 @@
 """A warning whose limit leaves the settings stands until the next issue, which carries it on or ends it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -20,10 +21,23 @@ def note_removed(region: Region, old: Sequence[Limit], new: Sequence[Limit]) -> 
         counts[names[row]] = counts.get(names[row], 0) + 1
 
 
-def removed_counts(batch: Batch, standard: str) -> Array:
-    """[region, row]: how many of a standard's limits were removed while they were under warning."""
-    removed = np.zeros(batch.places.shape, np.int64)
+def removals(batch: Batch, standard: str) -> tuple[Array, Array]:
+    """[region, row]: how many warned limits were removed since the last issue, and whether any was in this episode."""
+    removed, lost = np.zeros(batch.places.shape, np.int64), np.zeros(batch.places.shape, bool)
     for index, head in enumerate(batch.heads):
         if counts := head.removed_warnings.get(standard):
-            removed[index] = [counts.get(name, 0) for name in (MEAN_NAME, *head.stations)]
-    return removed
+            names = MEAN_NAME, *head.stations
+            removed[index] = [counts.get(name, 0) for name in names]
+            lost[index] = [name in counts for name in names]
+    return removed, lost
+
+
+def carry_removals(batch: Batch, issuing: Array, going_on: Mapping[str, Array]) -> None:
+    """After an issue. `going_on` is, by standard, the [region, row] whose warning has lost a limit and stands."""
+    for index, head in enumerate(batch.heads):
+        if head.removed_warnings and issuing[index]:
+            head.removed_warnings = {
+                standard: dict.fromkeys(compress((MEAN_NAME, *head.stations), rows[index]), 0)
+                for standard, rows in going_on.items()
+                if rows[index].any()
+            }

@@ -15,11 +15,12 @@ from aqalert.views import Views
 from aqalert.worker.gauges import GaugeText
 from aqmodel.calendar import DAY, instant_at
 from aqmodel.history import Dataset
-from aqmodel.inputs import Configure
+from aqmodel.inputs import Cancel, Configure
 from aqmodel.replay import Replay
 from tests.aqalert.api.cities import LAST_DAY, MODEL, ZONE, Service
 
 BOTH, PM10 = {"schools": {"pm25": [90], "pm10": [400]}}, {"schools": {"pm10": [400]}}
+NO_ALL_CLEAR = "This is not an all-clear. Keep taking care."
 
 
 def smog(service, day, hotspot=100):
@@ -52,12 +53,21 @@ def shown(service):
     return service.json("alerts", standard="schools")["total"], gauge
 
 
-def told(service, **wishes):
+def sent(service, **wishes):
     subscription = {"channel": "out", "standards": "schools", **wishes}
     table = {"channels": {"out": {"type": "terminal"}}, "subscriptions": {"one": subscription}}
     # The other standard's alerts move the notifier's clock on.
     alerts = sorted(service.alerts("schools") + service.alerts(), key=lambda each: each.issued_at)
-    return [each.message.kind for each in dry_run(load_audience(Settings(limits=BOTH, notifier=table)), alerts)[1]]
+    return dry_run(load_audience(Settings(limits=BOTH, notifier=table)), alerts)[1]
+
+
+def told(service, **wishes):
+    return [each.message.kind for each in sent(service, **wishes)]
+
+
+def last_text(service):
+    last = sent(service)[-1]
+    return last.receiver.letter(last.message).text
 
 
 def test_a_warning_stands_until_the_next_issue_which_ends_it():
@@ -81,10 +91,10 @@ def test_later_alerts_about_a_hotspot_bring_no_all_clear(wishes):
     configure(service, PM10)
     for day in range(1, 8):
         smog(service, day, hotspot=450)
-    assert told(service, **wishes) == ["onset", "no_data"]
+    assert told(service, **wishes) == ["onset", "limit_removed"]
 
 
-EVERY_CHANGE = ["onset", "escalated", "eased", "cleared", "no_data"]
+EVERY_CHANGE = ["onset", "escalated", "eased", "cleared", "no_data", "limit_removed"]
 PLACES = [{}, *({"regions": "Delhi", "stations": names} for names in (["A"], ["A", "B"]))]
 
 
@@ -105,10 +115,10 @@ def test_a_warning_that_ends_in_the_evening_brings_no_all_clear_at_any_lead():
     service.tell(*records[:cut])
     configure(service, PM10)
     service.tell(*records[cut:])
-    assert [each.issue for each in service.alerts("schools") if each.change == "no_data"] == ["evening"]
+    assert [each.issue for each in service.alerts("schools") if each.change == "limit_removed"] == ["evening"]
     for leads in ([1], [2], [3], [1, 2, 3]):
         for place in PLACES[:2]:
-            assert told(service, leads=leads, changes=EVERY_CHANGE, **place) == ["onset", "no_data"]
+            assert told(service, leads=leads, changes=EVERY_CHANGE, **place) == ["onset", "limit_removed"]
             assert told(service, leads=leads, changes=["onset", "cleared"], **place) == ["onset"]
 
 
@@ -125,11 +135,58 @@ def test_removing_one_of_two_warned_limits_is_no_easing_and_no_all_clear_follows
     play(range(1, 5), 500)
     assert told(service, changes=EVERY_CHANGE, **place) == ["onset"]
     play(range(5, 9), 300)
-    assert told(service, changes=EVERY_CHANGE, **place) == ["onset", "no_data"]
+    assert told(service, changes=EVERY_CHANGE, **place) == ["onset", "limit_removed"]
     # The next warning rests only on the limit that is left.
     play([9], 500)
     play(range(10, 14), 300)
-    assert told(service, changes=EVERY_CHANGE, **place) == ["onset", "no_data", "onset", "cleared"]
+    assert told(service, changes=EVERY_CHANGE, **place) == ["onset", "limit_removed", "onset", "cleared"]
+
+
+@pytest.mark.parametrize(
+    ("limits", "pm10"),
+    [(PM10, [100]), ({"schools": {"pm25": [300]}}, [100]), (PM10, [500, 500, 300])],
+    ids=["removed", "raised", "outlasted by another"],
+)
+def test_subscribers_and_cap_are_given_the_same_true_reason(limits, pm10):
+    service = warned(limits=BOTH)
+    configure(service, limits)
+    for day, value in enumerate(pm10, 1):
+        service.play({"Delhi": {name: [{"pm25": 200 + day, "pm10": value + day}] for name in "AB"}}, LAST_DAY + day)
+    reason = "a limit behind our last air warning was changed or removed."
+    assert last_text(service) == f"Limits changed, Delhi: {reason} {NO_ALL_CLEAR}"
+    message = service.get("/cap/alert.xml", id=service.alerts("schools")[-1].id).text
+    assert all(each in message for each in ("<responseType>Monitor<", reason, NO_ALL_CLEAR))
+    assert reason in service.get("/cap/feed.atom", standard="schools").text
+
+
+@pytest.mark.parametrize("place", PLACES[:2], ids=["region", "station"])
+@pytest.mark.parametrize("steps", ["cancel remove", "remove cancel", "cancel gap remove", "remove issue cancel"])
+def test_a_cancellation_does_not_turn_a_removal_into_an_all_clear(steps, place):
+    """The receiver was warned by the first alert, so it hears nothing of the second one's cancellation."""
+    smog(service := warned(limits=BOTH), 1)
+    for step in steps.split():
+        if step == "cancel":
+            service.tell(Cancel(service.alerts("schools")[-1]))
+        elif step == "remove":
+            configure(service, PM10)
+        elif step == "issue":
+            smog(service, 2)
+        else:
+            service.wait(DAY)
+    for day in range(3 if "gap" in steps or "issue" in steps else 2, 9):
+        smog(service, day, hotspot=450)
+    withdrawn = ["limit_removed", "cancelled"] * ("issue" in steps)
+    assert told(service, **place) == ["onset", *withdrawn, "limit_removed"]
+
+
+def test_a_standard_that_comes_back_without_the_warned_limit_brings_no_all_clear():
+    service = warned(limits=BOTH)
+    configure(service, {})
+    smog(service, 1)
+    configure(service, PM10)
+    for day in range(2, 8):
+        smog(service, day, hotspot=450)
+    assert told(service) == ["onset", "limit_removed"]
 
 
 def test_a_whole_standard_lapses_with_no_alert_and_no_all_clear():
@@ -141,6 +198,7 @@ def test_a_whole_standard_lapses_with_no_alert_and_no_all_clear():
         smog(service, day)
     assert [each.change for each in service.alerts("schools")] == ["onset"]
     assert told(service) == ["onset", "no_data"]
+    assert last_text(service) == f"No forecast, Delhi: we cannot update our last air warning. {NO_ALL_CLEAR}"
 
 
 @pytest.mark.parametrize("ending", ["removed", "run out"])

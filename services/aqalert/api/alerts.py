@@ -7,7 +7,7 @@ from aqmodel.calendar import day_at, day_of, instant_at, moment_of
 from aqmodel.events import Alert, Exceedance
 from aqmodel.inputs import Rules
 
-ENDINGS = ("cleared", "no_data", "cancelled")
+ENDINGS = ("cleared", "no_data", "limit_removed", "cancelled")
 
 
 def exceedances(alert: Alert) -> list[Exceedance]:

@@ -54,8 +54,6 @@ class Board:
 
     def receive(self, alert: Alert, now: float) -> None:
         receivers = self._audience.of(alert.region, alert.standard)
-        if alert.change != "cancelled":
-            self._note_removal(alert, receivers, now)
         if not receivers or alert.expires.timestamp() <= now:
             return
         if alert.change == "cancelled":
@@ -125,22 +123,6 @@ class Board:
         self._changed, self._entries = {}, defaultdict(list)
         return changes
 
-    def _note_removal(self, alert: Alert, receivers: list[Receiver], now: float) -> None:
-        """Only one alert tells of it, so it counts even if that has run out or has none of a receiver's leads."""
-        stations = {station.station for station in alert.stations if station.limit_removed}
-        if not (alert.limit_removed or stations):
-            return
-        for receiver in receivers:
-            key, own = Key(receiver.name, alert.region, alert.standard), receiver.subscription.stations
-            standing = self._standings.get(key)
-            affected = stations.intersection(own) if own else alert.limit_removed
-            if affected and standing and standing.view.order < order_of(alert):
-                self._store(key, policy.limit_removed(standing, alert.issued_at.timestamp()))
-                plan = self._plans[key.region].get(key)
-                if plan and plan.kind in ("eased", "cleared"):
-                    self._drop(key, "superseded", now, f"by {alert.id}")
-                    self._replan(key, now)
-
     def _station_view(
         self, alert: Alert, listed: Mapping[str, StationAlert], receiver: Receiver, standing: Standing | None
     ) -> View | None:
@@ -148,7 +130,7 @@ class Board:
         earlier = standing.view.stations if standing and standing.known.level else {}
         if standing and standing.known.stale and any(station.above for station in own):
             earlier = {}  # A new episode: a station that never came back must not hold up its all-clear.
-        return station_view(alert, receiver.subscription.leads, own, earlier, self._audience.limits[alert.standard])
+        return station_view(alert, receiver.subscription.leads, own, earlier)
 
     def _observe(self, key: Key, view: View, now: float) -> None:
         self._drop(key, "superseded", now, f"by {view.alert_id}")
@@ -174,9 +156,8 @@ class Board:
 
     def _awaited(self, key: Key, plan: Plan) -> bool:
         """Whether the plan is for a message from the current view, rather than for that view running out."""
-        view, known = self._standings[key].view, self._standings[key].known
-        ended = view.retired or (view.answer == "no" and known.removed_at)
-        lapse = plan.kind == "no_data" and view.answer != "unknown" and not ended
+        view = self._standings[key].view
+        lapse = plan.kind == "no_data" and view.answer != "unknown" and not view.retired
         return plan.wanted and not lapse
 
     def _drop(self, key: Key, outcome: Outcome, now: float, reason: str) -> None:

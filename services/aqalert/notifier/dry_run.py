@@ -39,7 +39,7 @@ def _yes_days(alert: Alert, receiver: Receiver) -> set[dt.date]:
 def dry_run(audience: Audience, alerts: Iterable[Alert]) -> tuple[dict[str, Tally], list[Sent]]:
     """The tally of each subscription, and the messages that its first receiver would have had."""
     first = {each.subscription_name: each for each in reversed(list(audience.receivers.values()))}
-    audience = Audience({each.name: each for each in first.values()}, audience.limits)
+    audience = Audience({each.name: each for each in first.values()})
     tallies = {name: Tally() for name in reversed(first)}
     board = Board(audience, {})
     sent: list[Sent] = []

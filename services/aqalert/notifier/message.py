@@ -7,7 +7,7 @@ import msgspec
 
 from aqmodel.events import Exceedance
 
-Change = Literal["onset", "escalated", "eased", "digest", "cleared", "no_data"]
+Change = Literal["onset", "escalated", "eased", "digest", "cleared", "no_data", "limit_removed"]
 """What a subscription can ask for."""
 Kind = Literal[Change, "cancelled", "test"]
 WARNINGS = ("onset", "escalated", "eased", "digest")
@@ -27,5 +27,7 @@ class Message(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     level: int = 0
     dates: list[dt.date] = []
     above: list[Exceedance] = []
+    limits: list[tuple[str, float]] = []
+    """The variable and threshold of each limit that a warning rests on."""
     cancels: str | None = None
     """The id of the message that was wrong."""

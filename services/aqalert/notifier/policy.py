@@ -12,10 +12,11 @@ import msgspec
 from msgspec.structs import replace
 
 from aqalert.notifier.message import WARNINGS, Change, Kind, Message
-from aqalert.notifier.view import View
+from aqalert.notifier.view import Limits, View
 from aqmodel.calendar import DAY, date_of, day_at, moment_of, zone
 
-_NO_DATA_VALID = 3 * DAY
+_NO_ALL_CLEAR = ("no_data", "limit_removed")
+_NOTICE_VALID = 3 * DAY
 _CANCELLATIONS_KEPT = 20
 
 
@@ -34,8 +35,8 @@ class Known(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     """Whether a warning of this episode reached them."""
     stale: bool = False
     """Whether that level no longer rests on a forecast."""
-    removed_at: float = 0
-    """When a limit of this warning was removed, if one was. From then on, better answers need not mean better air."""
+    limits: Limits = frozenset()
+    """Every limit that has been at yes in this episode, whether or not it brought a message."""
 
 
 class Received(msgspec.Struct, frozen=True, gc=False):
@@ -66,6 +67,11 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True, gc=False, omit_default
     cancelled: dict[str, str] = {}
     """The latest cancelled alerts, each with its cancellation's id."""
 
+    @property
+    def limit_removed(self) -> bool:
+        """Whether the view leaves out a limit of the warning. Then better answers need not mean better air."""
+        return not self.known.limits <= self.view.limits
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
@@ -84,23 +90,19 @@ def observe(standing: Standing | None, view: View) -> Standing:
     unbroken = view.issued_at < last.expires
     was_lower = unbroken and last.answer is not None and last.complete and last.level < known.level
     if last.retired and view.answer != "yes":
-        # A later no is for the limits that are left, and says nothing about the warning that ended.
+        # A later no is for what is still measured, and says nothing about the warning that ended.
         view = replace(view, retired=True)
+    if known.level and view.answer == "yes":
+        known = replace(known, stale=known.stale or not unbroken, limits=known.limits | view.exceeded)
     return replace(
         standing,
         view=view,
         answer_since=standing.answer_since if unbroken and view.answer == last.answer else view.issued_at,
         lower_since=standing.lower_since if was_lower else view.issued_at,
-        known=replace(known, stale=True) if known.level and not unbroken and view.answer == "yes" else known,
+        known=known,
         refused=False,
         received=tuple(each for each in standing.received if each.expires > view.issued_at),
     )
-
-
-def limit_removed(standing: Standing, at: float) -> Standing:
-    """What a cancellation could bring back is marked too."""
-    received = tuple(replace(each, before=replace(each.before, removed_at=at)) for each in standing.received)
-    return replace(standing, known=replace(standing.known, removed_at=at), received=received)
 
 
 def cancel(standing: Standing, alert_id: str, cancellation_id: str) -> Standing:
@@ -114,7 +116,8 @@ def cancel(standing: Standing, alert_id: str, cancellation_id: str) -> Standing:
         received[index] = replace(wrong, cancelled_by=cancellation_id)
         later = next((n for n in range(index + 1, len(received)) if not received[n].cancelled_by), None)
         if later is None:
-            known = wrong.before
+            # Other alerts may have added limits since.
+            known = replace(wrong.before, limits=wrong.before.limits | known.limits)
         else:
             received[later] = replace(received[later], before=wrong.before)
     view = standing.view
@@ -141,16 +144,19 @@ def _chances(standing: Standing, wishes: Wishes) -> Iterator[tuple[Kind, float, 
             yield "eased", standing.lower_since + wishes.settle_seconds, view.above_until(0)
         if "digest" in wishes.changes and standing.warned_on < day_at(int(view.issued_at), view.timezone):
             yield "digest", 0, view.above_until(0)
-    if view.answer == "no" and known.level and not view.retired and not known.removed_at:
+    if view.answer == "no" and known.level and not view.retired and not standing.limit_removed:
         yield "cleared", standing.answer_since + wishes.settle_seconds, view.calm_until
     if known.level and not known.stale:
+        if standing.limit_removed and view.answer in ("no", "unknown"):
+            yield "limit_removed", view.issued_at, view.expires + _NOTICE_VALID
+            return
         # With no further alert the last forecast runs out. Silence is never an all-clear.
         since = view.expires
         if view.retired and view.answer is not None:
             since = view.issued_at
-        elif view.answer == "unknown" or (view.answer == "no" and known.removed_at):
+        elif view.answer == "unknown":
             since = min(since, standing.answer_since + wishes.settle_seconds)
-        yield "no_data", since, view.expires + _NO_DATA_VALID
+        yield "no_data", since, view.expires + _NOTICE_VALID
 
 
 def _after_quiet_hours(instant: float, hours: tuple[dt.time, dt.time], timezone: str) -> float:
@@ -167,9 +173,9 @@ def plan(standing: Standing, wishes: Wishes, now: float) -> Plan | None:
     """The next thing to do if no other alert comes."""
     first = None
     for kind, since, until in _chances(standing, wishes):
-        follows_warning = kind in ("eased", "cleared", "no_data")
+        follows_warning = kind in ("eased", "cleared", *_NO_ALL_CLEAR)
         wanted = kind == "cancelled" or (kind in wishes.changes and (standing.known.warned or not follows_warning))
-        if kind == "eased" and standing.known.removed_at:
+        if kind == "eased" and standing.limit_removed:
             wanted = False  # The lower level is still noted, so that a rise from it is told.
         at, waits_for = (since, "the forecast to settle") if since > now else (now, None)
         if wanted and wishes.quiet_hours:
@@ -183,7 +189,7 @@ def plan(standing: Standing, wishes: Wishes, now: float) -> Plan | None:
 def why_silent(standing: Standing) -> str:
     """Why no message is planned from the standing's view."""
     view, known = standing.view, standing.known
-    if view.answer == "no" and known.level and not (view.retired or known.removed_at or view.calm_until):
+    if view.answer == "no" and known.level and not (view.retired or standing.limit_removed or view.calm_until):
         return "no all-clear while a nearer day is not at no"
     if view.answer != "yes":
         return "its days end before it could be sent" if known.level and not known.stale else "no warning is in force"
@@ -208,10 +214,11 @@ def message(standing: Standing, kind: Kind, region: str, standard: str, now: flo
         stations=[name for name, answer in view.stations.items() if answer == about] or list(view.stations),
         simulated=view.simulated,
         issued_at=moment_of(view.issued_at),
-        expires=moment_of(view.expires + (_NO_DATA_VALID if kind == "no_data" else 0)),
+        expires=moment_of(view.expires + (_NOTICE_VALID if kind in _NO_ALL_CLEAR else 0)),
         level=max((day.level for day in coming), default=0),
         dates=sorted({each.target_date for each in above}),
         above=above,
+        limits=sorted(view.exceeded) if kind in WARNINGS else [],
     )
     if kind != "cancelled":
         return told
@@ -235,13 +242,15 @@ def noted(standing: Standing, told: Message) -> Standing:
         return replace(standing, received=tuple(each for each in standing.received if each.id != told.cancels))
     if told.kind == "cleared":
         return replace(standing, known=Known())
-    if told.kind == "no_data":
+    if told.kind in _NO_ALL_CLEAR:
         return replace(standing, known=replace(known, stale=True))
     if told.kind == "digest" and told.level <= known.level and not known.stale:
         return standing
-    if known.removed_at and (known.stale or not known.level) and told.issued_at.timestamp() >= known.removed_at:
-        known = Known()  # A new episode, of the limits that are left. Its all-clear is for those who hear of it.
-    known = replace(known, level=told.level, stale=False)
+    if not known.level or (known.stale and standing.limit_removed):
+        known = Known()  # A new episode. Its all-clear is for those who hear of it.
+    # The view may be newer than the message, which was in flight.
+    limits = known.limits.union(told.limits, standing.view.exceeded)
+    known = replace(known, level=told.level, stale=False, limits=limits)
     return replace(standing, known=known, lower_since=standing.view.issued_at)
 
 

@@ -19,7 +19,6 @@ from aqalert.notifier.wording import Language
 from aqalert.settings import Settings, explained
 from aqmodel.calendar import HOUR
 from aqmodel.errors import AqalertError
-from aqmodel.standards import Thresholds
 
 
 def _hours(text: Any) -> tuple[str, ...]:
@@ -47,7 +46,7 @@ class Subscription(BaseModel):
     standards: Names = ("india-aqi",)
     # The default includes lead 0, which is today in an evening issue.
     leads: frozenset[Annotated[int, Field(ge=1, le=3)]] = Field(frozenset(range(4)), min_length=1)
-    changes: frozenset[Change] = frozenset({"onset", "escalated", "cleared", "no_data"})
+    changes: frozenset[Change] = frozenset({"onset", "escalated", "cleared", "no_data", "limit_removed"})
     # The last alert of an episode may be an evening's, which reaches little more than two days ahead.
     settle_hours: float = Field(36, ge=0, le=48)
     quiet_hours: Annotated[tuple[dt.time, dt.time], BeforeValidator(_hours)] | None = None
@@ -97,9 +96,8 @@ class Receiver:
 class Audience:
     """The receivers, by what they follow."""
 
-    def __init__(self, receivers: Mapping[str, Receiver], limits: Mapping[str, Thresholds]) -> None:
+    def __init__(self, receivers: Mapping[str, Receiver]) -> None:
         self.receivers = receivers
-        self.limits = limits
         self._following: defaultdict[tuple[str | None, str], dict[str, Receiver]] = defaultdict(dict)
         for receiver in receivers.values():
             for region in receiver.subscription.regions or [None]:
@@ -169,4 +167,4 @@ def load_audience(settings: Settings, *, or_default: bool = False) -> Audience:
             receivers |= {each.name: each for each in _receivers(name, table, standards)}
         except ValueError as error:
             raise AqalertError(f"bad settings: notifier.subscriptions.{name}.{error}") from None
-    return Audience(receivers, settings.thresholds())
+    return Audience(receivers)

@@ -20,7 +20,7 @@ async def send_trial(audience: Audience, name: str, show: Callable[[str], None])
         known = list(dict.fromkeys(each.subscription_name for each in audience.receivers.values()))
         choice = f"use one of {', '.join(known[:20])}" if known else "the settings have none"
         raise AqalertError(f"there is no subscription {name!r}: {choice}")
-    Audience(receivers, audience.limits).require_secrets()
+    Audience(receivers).require_secrets()
     first = next(iter(receivers.values()))
     subscription, identity, now = first.subscription, f"test:{uuid.uuid4().hex}", time.time() // 1
     message = Message(

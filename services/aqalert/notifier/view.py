@@ -7,10 +7,11 @@ from itertools import takewhile
 import msgspec
 
 from aqmodel.calendar import day_of, instant_at
-from aqmodel.events import Alert, AlertDay, Answer, Exceedance, StationAlert
-from aqmodel.standards import Thresholds
+from aqmodel.events import Alert, AlertDay, Answer, Change, Exceedance, StationAlert
 
 Order = tuple[float, dt.date, bool, int]
+Limits = frozenset[tuple[str, float]]
+"""Variables and thresholds."""
 
 
 class BadDay(msgspec.Struct, frozen=True, gc=False):
@@ -33,9 +34,13 @@ class View(msgspec.Struct, frozen=True, gc=False):
     complete: bool
     """Whether every limit has an answer. If not, a lower level is no improvement."""
     retired: bool
-    """Whether the warning has ended with no all-clear, for lack of its data or its limit."""
+    """Whether the warning has ended with no all-clear, for lack of its data."""
     stations: dict[str, Answer]
     """The followed stations that have been at yes in this episode, the worst first."""
+    limits: Limits = frozenset()
+    """Those that the answer is about."""
+    exceeded: Limits = frozenset()
+    """Those at yes on a followed day."""
 
     @property
     def issued_at(self) -> float:
@@ -59,19 +64,26 @@ def _combined(answers: Collection[Answer]) -> Answer:
     return "yes" if "yes" in answers else "unknown" if "unknown" in answers else "no"
 
 
+def _reached(alert: Alert, above: Exceedance) -> list[float]:
+    """An exceedance names only the highest of its variable's thresholds that are at yes."""
+    return [each for each in alert.limits.get(above.variable, ()) if each <= above.threshold]
+
+
 def _view(
-    alert: Alert, days: Sequence[AlertDay], leads: Collection[int], stations: dict[str, Answer], retired: bool
+    alert: Alert, days: Sequence[AlertDay], leads: Collection[int], stations: dict[str, Answer], changes: set[Change]
 ) -> View | None:
     def end(day: AlertDay) -> int:
         return instant_at(day_of(day.target_date) + 1, alert.timezone)
 
     followed = [day for day in days if day.lead_days in leads]
-    if not followed and retired and not any(day.exceeds == "yes" for day in days):
+    if not followed and changes & {"no_data", "limit_removed"} and not any(day.exceeds == "yes" for day in days):
         followed = list(days)  # A warning ends for every lead, and only one alert says so.
     if not followed:
         return None
     # Days that are not followed count too: a day that was warned of at lead 3 is still bad when it is at lead 1.
     calm = takewhile(lambda day: day.exceeds == "no", days)
+    limits = frozenset((variable, each) for variable, thresholds in alert.limits.items() for each in thresholds)
+    above = [each for day in followed for each in day.above]
     return View(
         alert_id=alert.id,
         order=order_of(alert),
@@ -82,27 +94,25 @@ def _view(
         bad_days=[BadDay(end(day), max(day.level, 1), day.above) for day in followed if day.exceeds == "yes"],
         calm_until=max(map(end, calm), default=0),
         complete="unknown" not in stations.values() and not any(d.unknown or d.exceeds == "unknown" for d in followed),
-        retired=retired and not any(day.exceeds == "yes" for day in followed),
+        retired="no_data" in changes and not any(day.exceeds == "yes" for day in followed),
         stations=stations,
+        limits=limits,
+        exceeded=frozenset((e.variable, threshold) for e in above for threshold in _reached(alert, e)),
     )
 
 
 def region_view(alert: Alert, leads: Collection[int]) -> View | None:
     """None if the alert has none of these leads, and ends no warning: an evening issue has no lead 3."""
-    return _view(alert, alert.days, leads, {}, alert.change == "no_data")
+    return _view(alert, alert.days, leads, {}, {alert.change})
 
 
 def station_view(
-    alert: Alert,
-    leads: Collection[int],
-    listed: Sequence[StationAlert],
-    earlier: Mapping[str, Answer],
-    thresholds: Thresholds,
+    alert: Alert, leads: Collection[int], listed: Sequence[StationAlert], earlier: Mapping[str, Answer]
 ) -> View | None:
     """The worst of the followed stations that the alert lists. `earlier` is `stations` of the view before."""
 
     def level(above: Sequence[Exceedance]) -> int:
-        return sum(max(1, sum(t <= each.threshold for t in thresholds.get(each.variable, ()))) for each in above)
+        return sum(max(1, len(_reached(alert, each))) for each in above)
 
     # An alert leaves out a station that stays unknown as it does one that stays at no, so only memory tells them apart.
     answers: dict[str, Answer] = {name: "no" if answer == "no" else "unknown" for name, answer in earlier.items()}
@@ -124,6 +134,6 @@ def station_view(
         above = list({each.variable: each for each in rising}.values())
         highest = max(map(level, tables), default=0)
         days.append(AlertDay(day.target_date, day.lead_days, "yes" if above else otherwise, highest, above, []))
-    retired = any(station.change == "no_data" and station.station in answers for station in listed)
+    changes = {station.change for station in listed if station.station in answers}
     worst_first = sorted(answers.items(), key=lambda item: badness.get(item[0], (0, 0)), reverse=True)
-    return _view(alert, days, leads, dict(worst_first), retired)
+    return _view(alert, days, leads, dict(worst_first), changes)

@@ -20,13 +20,11 @@ _TITLES = {
     "none": ("No warning", "कोई चेतावनी नहीं"),
     "unknown": ("No forecast", "पूर्वानुमान नहीं"),
     "no_data": ("No forecast", "पूर्वानुमान नहीं"),
+    "limit_removed": ("Limits changed", "सीमाएं बदलीं"),
     "cancelled": ("Cancelled", "संदेश रद्द"),
     "test": ("Trial message", "परीक्षण संदेश"),
 }
-_MISSING = (
-    ("air-quality data is missing", "वायु गुणवत्ता के आंकड़े नहीं मिल रहे"),
-    ("This is not an all-clear. Keep taking care.", "इसका मतलब साफ हवा नहीं है। सावधानी जारी रखें।"),
-)
+_NO_ALL_CLEAR = ("This is not an all-clear. Keep taking care.", "इसका मतलब साफ हवा नहीं है। सावधानी जारी रखें।")
 _NOTHING_TO_DO = ("No action is needed.", "कुछ करने की जरूरत नहीं है।")
 # What has happened, and what to do, for the changes that carry no forecast.
 _NOTICES = {
@@ -35,8 +33,16 @@ _NOTICES = {
         ("Most people can resume usual activity.", "अधिकतर लोग सामान्य गतिविधियां कर सकते हैं।"),
     ),
     "none": (("no limit is forecast to be exceeded", "किसी सीमा के पार होने का अनुमान नहीं"), _NOTHING_TO_DO),
-    "unknown": _MISSING,
-    "no_data": _MISSING,
+    "unknown": (("air-quality data is missing", "वायु गुणवत्ता के आंकड़े नहीं मिल रहे"), _NO_ALL_CLEAR),
+    # It names no cause: a forecast also runs out when its alert is cancelled or its standard removed.
+    "no_data": (
+        ("we cannot update our last air warning", "पिछली वायु चेतावनी पर नई जानकारी उपलब्ध नहीं है"),
+        _NO_ALL_CLEAR,
+    ),
+    "limit_removed": (
+        ("a limit behind our last air warning was changed or removed", "पिछली वायु चेतावनी की एक सीमा बदली या हटाई गई है"),
+        _NO_ALL_CLEAR,
+    ),
     "cancelled": (
         ("our air-quality message was sent in error", "वायु गुणवत्ता का संदेश गलती से भेजा गया था"),
         ("Please disregard it.", "कृपया उसे अनदेखा करें।"),

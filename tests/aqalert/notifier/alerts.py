@@ -66,6 +66,7 @@ def alert(day, levels, *, time="00:30", revision=1, region="Delhi", stations=Non
             )
             for name, own in (stations or {}).items()
         ],
+        limits={"aqi": list(STAGES)},
     )
     return replace(made, **changes)
 

@@ -395,8 +395,13 @@ def test_an_evening_end_of_a_warning_reaches_a_subscription_to_lead_3():
     assert Timeline(leads=[3]).play(*alerts, until=20) == ["1 00:30 onset", "1 18:00 no_data"]
 
 
+RAISED = {"limits": {"aqi": [300, 400, 450]}}
+"""The first stage has left the settings."""
+
+
 def test_a_rise_is_told_after_a_removed_limit_has_lowered_the_level():
-    alerts = alert(1, 2), alert(2, 1, limit_removed=True), alert(3, 1), alert(4, 1), alert(5, 2)
+    fewer = {"limits": {"aqi": [200, 300]}}
+    alerts = alert(1, 3), *(alert(day, 1, **fewer) for day in (2, 3, 4)), alert(5, 2, **fewer)
     told = Timeline(changes=["onset", "escalated", "eased"]).play(*alerts)
     assert told == ["1 00:30 onset", "5 00:30 escalated"]
 
@@ -404,20 +409,63 @@ def test_a_rise_is_told_after_a_removed_limit_has_lowered_the_level():
 def test_a_removal_counts_though_its_alert_ran_out_unread():
     timeline = Timeline()
     timeline.play(alert(1, 2), until=6)
-    timeline.board.receive(alert(2, 0, change="no_data", limit_removed=True), at(6))
-    assert timeline.play(alert(6, 0, change="none"), until=20) == ["1 00:30 onset", "4 00:00 no_data"]
+    timeline.board.receive(alert(2, 0, change="limit_removed", **RAISED), at(6))
+    assert timeline.play(alert(6, 0, change="none", **RAISED), until=20) == ["1 00:30 onset", "4 00:00 no_data"]
 
 
 def test_a_removal_outlasts_a_cancellation():
-    alerts = alert(1, 1), (wrong := alert(2, 2)), alert(3, 1, limit_removed=True)
-    told = Timeline().play(*alerts, cancellation(wrong, local(3, "09:00")), alert(4, 0), until=20)
-    assert told[-2:] == ["3 09:00 cancelled", "5 12:30 no_data"]
+    alerts = alert(1, 1), (wrong := alert(2, 3)), alert(3, 1, **RAISED)
+    told = Timeline().play(*alerts, cancellation(wrong, local(3, "09:00")), alert(4, 0, **RAISED), until=20)
+    assert told[-2:] == ["3 09:00 cancelled", "4 00:30 limit_removed"]
+
+
+def test_a_removal_counts_again_when_the_next_warning_is_cancelled():
+    alerts = alert(1, 1), alert(2, 0, **RAISED), (wrong := alert(3, 2, **RAISED)), cancellation(wrong)
+    told = Timeline().play(*alerts, alert(4, 0, **RAISED), until=20)
+    assert told == ["1 00:30 onset", "2 00:30 limit_removed", "3 00:30 onset", "3 00:30 cancelled"]
 
 
 def test_a_removal_counts_for_a_warning_in_flight():
     timeline = Timeline()
     timeline.board.receive(alert(1, 2), at(1))
     message = timeline.board.start(KEY, at(1))
-    timeline.board.receive(alert(1, 1, time="18:00", limit_removed=True), at(1, "18:00"))
+    timeline.board.receive(alert(1, 2, time="18:00", **RAISED), at(1, "18:00"))
     timeline.board.finish(KEY, message, "sent", "", at(1, "18:00"))
-    assert timeline.play(alert(2, 0), until=20) == ["3 12:30 no_data"]
+    assert timeline.play(alert(2, 0, **RAISED), until=20) == ["2 00:30 limit_removed"]
+
+
+def test_a_removal_counts_for_a_limit_that_brought_no_message():
+    alerts = alert(1, 1), alert(2, 2), alert(3, 0, limits={"aqi": [200]})
+    told = Timeline(changes=["onset", "cleared", "limit_removed"]).play(*alerts, until=20)
+    assert told == ["1 00:30 onset", "3 00:30 limit_removed"]
+
+
+def test_removing_a_limit_that_was_never_at_yes_leaves_the_all_clear():
+    told = Timeline().play(alert(1, 1), alert(2, 0, limits={"aqi": [200]}), until=20)
+    assert told == ["1 00:30 onset", "3 12:30 cleared"]
+
+
+@pytest.mark.parametrize(("thresholds", "level"), [([300], 1), ([100, 200, 300], 3)])
+def test_a_stations_level_follows_the_alerts_limits_and_not_the_notifiers_settings(thresholds, level):
+    timeline = following()
+    timeline.play(alert(1, 0, stations={"A": 2}, limits={"aqi": thresholds}))
+    assert [each.level for each in timeline.messages] == [level]
+
+
+@given(
+    st.lists(st.tuples(LEVEL, st.booleans(), st.booleans()), max_size=20),
+    st.sampled_from([{}, {"quiet_hours": "22:00-07:00"}, {"settle_hours": 0}]),
+)
+def test_whatever_comes_good_news_covers_every_limit_of_the_warnings_since_the_onset(days, wishes):
+    alerts = []
+    for day, (level, raised, wrong) in enumerate(days, 1):
+        made = alert(day, 0 if raised and level == 1 else level, **(RAISED if raised else {}))
+        alerts += [made, *[cancellation(made, local(day, "15:00"))] * wrong]
+    timeline = Timeline(changes=["onset", "escalated", "eased", "cleared", "no_data", "limit_removed"], **wishes)
+    timeline.play(*alerts, until=40)
+    in_force = {each.id: set(each.limits["aqi"]) for each in alerts}
+    withdrawn, warned = {each.cancels for each in timeline.messages}, set()
+    for each in (each for each in timeline.messages if each.id not in withdrawn):
+        if each.kind in ("eased", "cleared"):
+            assert warned <= in_force[each.alert_id]
+        warned = (set() if each.kind == "onset" else warned) | {threshold for _, threshold in each.limits}

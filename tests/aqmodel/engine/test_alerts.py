@@ -156,9 +156,9 @@ def same_air(timeline, day):
 @pytest.mark.parametrize(
     ("limits", "change", "level"),
     [
-        pytest.param(own(pm10=[400]), "no_data", 0, id="removed"),
-        pytest.param(own(no2=[80]), "no_data", 0, id="none left is measured"),
-        pytest.param(own(pm25=[500]), "no_data", 0, id="raised above the air"),
+        pytest.param(own(pm10=[400]), "limit_removed", 0, id="removed"),
+        pytest.param(own(no2=[80]), "limit_removed", 0, id="none left is measured"),
+        pytest.param(own(pm25=[500]), "limit_removed", 0, id="raised above the air"),
         pytest.param(own(pm25=[100, 160]), "continuing", 2, id="raised a little"),
         pytest.param(own(pm25=[90]), "continuing", 1, id="one of two removed"),
     ],
@@ -176,7 +176,18 @@ def test_the_limit_that_stays_gives_no_all_clear_for_the_one_that_went():
     timeline = Timeline(limits=own(pm25=[90], pm10=[400]))
     timeline.close(1, A={"pm25": 200, "pm10": 500})
     timeline.tell(Configure(msgspec.structs.replace(timeline.rules, limits=own(pm10=[400]))))
-    assert timeline.alert(2, A={"pm25": 201, "pm10": 300}).change == "no_data"
+    assert timeline.alert(2, A={"pm25": 201, "pm10": 300}).change == "limit_removed"
+
+
+def test_a_warning_that_goes_on_without_a_limit_ends_with_no_all_clear_but_the_next_one_has_one():
+    timeline = Timeline(limits=own(pm25=[90], pm10=[400]))
+    timeline.close(1, A={"pm25": 200, "pm10": 500})
+    timeline.tell(Configure(msgspec.structs.replace(timeline.rules, limits=own(pm10=[400]))))
+    pm10 = enumerate((510, 520, 300, 530, 310), 2)
+    alerts = [timeline.alert(day, A={"pm25": 200 + day, "pm10": value}) for day, value in pm10]
+    expected = ["continuing", "continuing", "limit_removed", "onset", "cleared"]
+    assert [each.change for each in alerts] == [changes(each)["A"] for each in alerts] == expected
+    assert alerts[0].limits == {"pm10": [400]}
 
 
 def test_a_standard_that_is_back_before_the_next_issue_goes_on_warning():
