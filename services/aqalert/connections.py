@@ -1,6 +1,7 @@
 """Clients for Kafka and Redis. Addresses, TLS and passwords are applied here and nowhere else."""
 
 import ssl
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -17,6 +18,9 @@ from aqmodel.errors import AqalertError
 
 MAX_EVENT_BYTES = 64 * 2**20
 """A region's forecast is one record, of about 2 kB a station before compression."""
+_IMPATIENT_SECONDS = 3
+"""Less than a readiness probe waits."""
+_REFUSING_SECONDS = 2
 
 
 def tls_context(settings: Settings) -> ssl.SSLContext | None:
@@ -92,7 +96,23 @@ def _redis_url(settings: Settings) -> str:
     raise AqalertError("the Redis URL cannot be read: percent-encode its password, or give it as redis_password")
 
 
-def connect_redis(settings: Settings) -> redis.Redis:
+class _ImpatientRedis(redis.Redis):
+    """After a time-out it fails at once for a moment, or requests that queue for a thread would each wait in turn."""
+
+    _refusing_until = 0.0
+
+    def execute_command(self, *args: Any, **options: Any) -> Any:
+        if time.monotonic() < self._refusing_until:
+            raise redis.TimeoutError("it has just failed to answer")
+        try:
+            return super().execute_command(*args, **options)  # type: ignore[no-untyped-call]
+        except redis.TimeoutError:
+            self._refusing_until = time.monotonic() + _REFUSING_SECONDS
+            raise
+
+
+def connect_redis(settings: Settings, *, impatient: bool = False) -> redis.Redis:
+    """`impatient` is for a server whose own clients are waiting."""
     url = _redis_url(settings)
     options: dict[str, Any] = {"socket_connect_timeout": CONNECT_SECONDS}
     if settings.redis_password:
@@ -108,4 +128,7 @@ def connect_redis(settings: Settings) -> redis.Redis:
     except (redis.RedisError, ValueError, TypeError) as error:
         problem = "wrong or missing password" if isinstance(error, redis.AuthenticationError) else error
         raise AqalertError(f"Redis at {url.rpartition('@')[2].partition('?')[0]}: {problem}") from None
+    if impatient:
+        options["socket_connect_timeout"] = _IMPATIENT_SECONDS
+        return _ImpatientRedis.from_url(url, socket_timeout=_IMPATIENT_SECONDS, **options)
     return redis.Redis.from_url(url, socket_timeout=60, **options)

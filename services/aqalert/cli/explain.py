@@ -17,7 +17,7 @@ def api() -> None:
     from aqalert.settings import load_settings
 
     settings = load_settings()
-    client = connect_redis(settings)
+    client = connect_redis(settings, impatient=True)
     run_until_signal(lambda stop: serve_api(settings, client, stop))
 
 

@@ -1,5 +1,9 @@
 import asyncio
+import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 import hypothesis
 import pytest
@@ -8,9 +12,12 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from aqalert.api.server import serve_api
+from aqalert.settings import Settings
 from aqmodel.errors import AqalertError
-from tests.aqalert.api.cities import CLEAN, POOR, Service
+from tests.aqalert.api.cities import CLEAN, POOR, ZONE, Service
+from tests.servers import Command, Redis, free_port
 
+SECONDS_TO_REFUSE = 8
 REAL = {"region": "Delhi", "station": "B"}
 CHECKS = [not_a_server_error, checks.status_code_conformance, checks.response_schema_conformance]
 
@@ -59,3 +66,29 @@ def test_a_port_in_use_is_named(service):
         settings = service.settings.model_copy(update={"api_port": taken.getsockname()[1]})
         with pytest.raises(AqalertError, match="cannot listen on"):
             asyncio.run(serve_api(settings, service.redis, asyncio.Event()))
+
+
+@pytest.mark.skipif(bool(Redis.missing()), reason="redis-server is not on the PATH")
+def test_with_redis_frozen_every_request_gets_a_503_within_seconds_even_in_a_crowd(tmp_path):
+    port = free_port()
+
+    def ask(path):
+        with closing(HTTPConnection("127.0.0.1", port, timeout=SECONDS_TO_REFUSE)) as connection:
+            connection.request("GET", path)
+            response = connection.getresponse()
+            return response.status, "says nothing about the air" in response.read().decode()
+
+    with (
+        Redis(tmp_path) as server,
+        Command(Settings(timezone=ZONE, redis=server.url, api_port=port), tmp_path, "api") as api,
+    ):
+        api.wait_until_ready(port)
+        server.signal(signal.SIGSTOP)
+        # Four times as many as the server has threads, with the probe behind them.
+        paths = ["/", "/v1/alerts", "/v1/regions", "/cap/feed.atom"] * 40 + ["/readyz"]
+        with ThreadPoolExecutor(len(paths)) as crowd:
+            assert set(crowd.map(ask, paths)) == {(503, True)}
+        assert ask("/healthz") == (200, False)
+        server.signal(signal.SIGCONT)
+        api.wait_until_ready(port)
+        assert ask("/v1/alerts") == (200, False)
