@@ -96,28 +96,33 @@ def _column(table: Table, column: int, account: Account) -> Iterator[tuple[Quant
         unit = str(table.cells[column].iloc[0]).strip("()[] ")
         quantity = quantity if unit.lower() in MISSING_TEXTS else replace(quantity, unit=unit_named(unit))
     if not quantity.unit and "unit" in table.header.roles:
-        codes, texts = distinct(table.cells[table.header.roles["unit"]])
-        units = ["" if text.lower() in MISSING_TEXTS else unit_named(text) for text in texts]
-        heading, stated = table.header.cells[table.header.roles["unit"]].strip(), set(filter(None, units))
-        if stated and all(map(_is_device, stated)):
-            units = [""] * len(units)
-            account.note(
-                f"{quoted(heading)} seems to number devices, and is not read as units; "
-                f"--map {quoted(f'{heading}=station')} makes each a station"
-            )
-        elif stated and not any(spelling(unit) in _UNITS or _is_index(unit) for unit in stated):
-            account.note(f"{quoted(heading)} holds no known unit; --map {quoted(f'{heading}=ignore')} passes over it")
-        if shared := len(table.header.quantities) > 1:
-            # The column serves several variables, so each takes only the units that can be its own.
-            known = VARIABLES[quantity.variable].conversions
-            units = [unit if spelling(unit) in known or _is_index(unit) else "" for unit in units]
-        kinds = {spelling(unit): unit for unit in units}
-        _require_units(table, len(kinds))
-        for kind, unit in kinds.items():
-            own = np.array([spelling(each) == kind for each in units])[codes]
-            yield replace(quantity, unit=unit, shared=shared), which & own
+        for each, own in _by_unit_column(table, quantity, account):
+            yield each, which & own
     else:
         yield quantity, which
+
+
+def _by_unit_column(table: Table, quantity: Quantity, account: Account) -> Iterator[tuple[Quantity, Mask]]:
+    """The quantity in each unit that a wide table's column of units gives it, with the rows in that unit."""
+    codes, texts = distinct(table.cells[table.header.roles["unit"]])
+    units = ["" if text.lower() in MISSING_TEXTS else unit_named(text) for text in texts]
+    heading, stated = table.header.cells[table.header.roles["unit"]].strip(), set(filter(None, units))
+    if stated and all(map(_is_device, stated)):
+        units = [""] * len(units)
+        account.note(
+            f"{quoted(heading)} seems to number devices, and is not read as units; "
+            f"--map {quoted(f'{heading}=station')} makes each a station"
+        )
+    elif stated and not any(spelling(unit) in _UNITS or _is_index(unit) for unit in stated):
+        account.note(f"{quoted(heading)} holds no known unit; --map {quoted(f'{heading}=ignore')} passes over it")
+    if shared := len(table.header.quantities) > 1:
+        # The column serves several variables, so each takes only the units that can be its own.
+        known = VARIABLES[quantity.variable].conversions
+        units = [unit if spelling(unit) in known or _is_index(unit) else "" for unit in units]
+    kinds = {spelling(unit): unit for unit in units}
+    _require_units(table, len(kinds))
+    for kind, unit in kinds.items():
+        yield replace(quantity, unit=unit, shared=shared), np.array([spelling(each) == kind for each in units])[codes]
 
 
 def _is_device(text: str) -> bool:
