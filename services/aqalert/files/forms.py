@@ -51,9 +51,14 @@ FILLER_WORDS = r"(?i)(?<![a-z])(?:hourly|(?:daily\W?)?(?:mean|average|avg)|conce
 """A header names the same variable without them."""
 INDEX_WORDS = r"(?i)(?<![a-z])n?aqi(?![a-z])|index|indices"
 OTHER_MEASURES = (
-    r"(?i)(?<![a-z])(?:max(?:imum)?|min(?:imum)?|peak|standard|naaqs|limit|forecast|nowcast)(?![a-z])|[a-z]\d"
+    r"(?i)(?<![a-z])(?:max(?:imum)?|min(?:imum)?|peak|standard|naaqs|limit|target|guideline|threshold"
+    r"|forecast|nowcast)(?![a-z])|[a-z]\d"
 )
 """Before `(PM2.5)`, these say that the column is no reading. A letter before a digit is a raw sensor's code."""
+READING_WORDS = r"""(?x)fine|coarse|respirable|inhalable|suspended|dust|particles?|particulates?|matter
+    |air|ambient|atmospheric|outdoor|daily|measured|observed|readings?|values?"""
+"""Before `(PM2.5)`, these say that the column is a reading. Any word in neither list leaves it open."""
+PARTICLE_SIZE = r"(?:less than |under |below )?(?:2[.,]5|10) ?(?:[uµμ]m|microns?|micromet(?:re|er)s?)(?: in diameter)?"
 AQI_HEADERS = ("aqi", "aqivalue", "overallaqi", "airqualityindex", "indexvalue")
 COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 DITTO_MARKS = ('"', "''", "〃", "-do-", "-Do-", "-DO-", "do", "Do", "ditto", "Ditto")

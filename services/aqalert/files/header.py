@@ -14,6 +14,8 @@ from aqalert.files.forms import (
     LAST_RESORT,
     LOCAL_REMARK,
     OTHER_MEASURES,
+    PARTICLE_SIZE,
+    READING_WORDS,
     ROLES,
     TIME_REMARK,
     UNIT_SPELLINGS,
@@ -36,6 +38,8 @@ class Quantity:
     """Empty where the file states none."""
     shared: bool = False
     """The unit is from a column that serves other variables too."""
+    unsure: bool = False
+    """The variable is named only in brackets, after words that may mean anything: `Last year (PM2.5)`."""
 
 
 class _Doubts(NamedTuple):
@@ -43,8 +47,8 @@ class _Doubts(NamedTuple):
 
     unmapped: bool = False
     sub_index: bool = False
+    unsure: bool = False
     only_in_brackets: bool = False
-    """`Fine dust (PM2.5)` is a reading and `Target (PM2.5)` is not, and no list has all such words."""
     last_resort: bool = False
     unknown_unit: bool = False
     unlabelled: bool = False
@@ -132,11 +136,11 @@ def _doubts(cell: str, quantity: Quantity, meanings: dict[str, str], form: Form)
     name, unit = _name_and_unit(cell)
     if spelling(cell) in meanings or (spelling(name) in meanings and not variable_named(name)):
         return _Doubts()
-    bracketed = _BRACKETS.fullmatch(" ".join(re.sub(FILLER_WORDS, "", cell).split()))
     doubts = _Doubts(
         unmapped=True,
         sub_index=bool(re.search(INDEX_WORDS, unit)),
-        only_in_brackets=bool(bracketed and variable_named(bracketed[2]) and not variable_named(bracketed[1])),
+        unsure=quantity.unsure,
+        only_in_brackets=bool(_words_before_name(cell)),
         last_resort=spelling(name) in LAST_RESORT,
         unknown_unit=spelling(quantity.unit) not in ("", *VARIABLES[quantity.variable].conversions),
         unlabelled=not unit and "conc" not in cell.lower(),
@@ -144,6 +148,23 @@ def _doubts(cell: str, quantity: Quantity, meanings: dict[str, str], form: Form)
     )
     # Stations side by side need not label a variable alike, and each needs its column.
     return doubts._replace(unmapped=False, unknown_unit=False, unlabelled=False) if form.stations_above else doubts
+
+
+def _words_before_name(text: str) -> list[str]:
+    """`fine` and `dust` for `Fine dust (PM2.5)`. There are none unless only the brackets name a variable."""
+    found = _BRACKETS.fullmatch(" ".join(re.sub(FILLER_WORDS, "", text).split()))
+    if found and variable_named(found[2]) and not variable_named(found[1]):
+        return re.findall(r"[^\W_]+", re.sub(PARTICLE_SIZE, "", found[1].lower()))
+    return []
+
+
+def require_sure(quantity: Quantity, text: str, name: str) -> None:
+    if quantity.unsure:
+        read, ignore = (repr(f"{text[:_LONGEST].strip()}={meaning}") for meaning in (quantity.variable, "ignore"))
+        raise AqalertError(
+            f"{name}: {quoted(text.strip())} has {VARIABLES[quantity.variable].label} only in brackets, "
+            f"so it may not hold readings: give --map {read} or --map {ignore}"
+        )
 
 
 def report_rivals(header: Header, name: str, account: Account) -> None:
@@ -199,7 +220,9 @@ def quantity_of(text: str, meanings: dict[str, str]) -> Quantity | None:
     variable = meaning or (None if text.strip() in ("Sr", "Sr.") else variable_named(name))
     if variable is None or variable not in VARIABLES:
         return None
-    return Quantity(variable, unit_named(unit) or USUAL_UNITS.get(spelling(name), ""))
+    words = [] if spelling(text[:_LONGEST]) in meanings or unit == "AQI" else _words_before_name(text[:_LONGEST])
+    unsure = not all(re.fullmatch(READING_WORDS, word) or variable_named(word) == variable for word in words)
+    return Quantity(variable, unit_named(unit) or USUAL_UNITS.get(spelling(name), ""), unsure=unsure)
 
 
 @lru_cache(maxsize=4096)

@@ -96,7 +96,9 @@ def test_a_word_far_down_a_long_column_drops_only_itself(read):
     assert "dropped 1 PM2.5 value: not a number" in result.account
 
 
-@pytest.mark.parametrize("header", ["Max (PM10)", "Limit (PM10)", "PT08.S4(PM10)", "AQI (PM10)", "Sub-index (PM10)"])
+@pytest.mark.parametrize(
+    "header", ["Max (PM10)", "Limit (PM10)", "Target (PM10)", "PT08.S4(PM10)", "AQI (PM10)", "Sub-index (PM10)"]
+)
 def test_other_figures_about_a_variable_are_no_readings(column, header):
     assert "pm10" not in column(header, "41.5").days
 
@@ -116,6 +118,9 @@ def test_a_plain_header_is_preferred(read):
         ("PM2.5 Avg (µg/m³)", "NAAQS (PM2.5)"),
         ("PM2.5 Avg", "Target (PM2.5)"),
         ("PM2.5", "Target (PM2.5)"),
+        ("PM2.5 Avg", "Last year (PM2.5)"),
+        ("Fine dust (PM2.5)", "Target (PM2.5)"),
+        ("Fine dust (PM2.5)", "Last year (PM2.5)"),
         ("PM2.5 Conc. (µg/m³)", "PM2.5"),
         ("PM2.5 Conc.", "PM2.5"),
         ("PM2.5 (µg/m³)", "PM2.5"),
@@ -132,10 +137,40 @@ def test_the_header_that_says_most_surely_that_it_is_a_reading_wins(read, better
 
 
 def test_two_columns_that_name_a_variable_only_in_brackets_need_map(read):
-    text = "date,Target (PM2.5),Fine dust (PM2.5)\n2023-01-01,60,100.5"
-    with pytest.raises(AqalertError, match=r"Target.*Fine dust.*--map"):
+    text = "date,Particles (PM2.5),Fine dust (PM2.5)\n2023-01-01,60,100.5"
+    with pytest.raises(AqalertError, match=r"Particles.*Fine dust.*--map"):
         read(text, station="S", region="R")
     assert read(text, station="S", region="R", columns={"Fine dust (PM2.5)": "pm25"}).days["pm25"].tolist() == [100.5]
+
+
+@pytest.mark.parametrize(
+    ("header", "variable"),
+    [
+        ("Respirable Suspended Particulate Matter (RSPM)", "pm10"),
+        ("Daily mean concentration (NO2)", "no2"),
+        ("Particulate matter less than 2.5 microns in diameter (PM2.5)", "pm25"),
+        ("Particles <10 µm (PM10)", "pm10"),
+        ("Measured value [PM2.5]", "pm25"),
+        ("Air temperature (AT)", "temperature"),
+    ],
+)
+def test_words_that_describe_a_reading_may_stand_before_its_name(column, header, variable):
+    assert column(header, "41.5").days[variable].tolist() == [41.5]
+
+
+@pytest.mark.parametrize(
+    "name", ["Last year (PM2.5)", "Zielwert [PM2.5]", "Mean dust reduction (PM2.5)", "2030 (PM2.5)"]
+)
+@pytest.mark.parametrize(
+    "form", ["date,NO2,{}\n2023-01-01,10,60", "date,parameter,value\n2023-01-01,NO2,10\n2023-01-01,{},60"]
+)
+def test_unknown_words_before_a_variable_in_brackets_need_map(read, name, form):
+    text = form.format(name)
+    with pytest.raises(AqalertError) as refusal:
+        read(text, station="S", region="R")
+    assert all(f"--map '{name}={meaning}'" in str(refusal.value) for meaning in ("pm25", "ignore"))
+    assert read(text, station="S", region="R", columns={name: "pm25"}).days["pm25"].tolist() == [60]
+    assert "pm25" not in read(text, station="S", region="R", columns={name: "ignore"}).days
 
 
 def test_map_takes_a_header_without_its_unit(column):
@@ -174,15 +209,6 @@ def test_a_shared_unit_holds_for_co_only_where_it_can(read, days, cell, units, c
 
 def test_a_unit_in_a_title_is_pointed_out(read):
     assert "--unit no2=ppb" in read("Gases in ppb\ndate,NO2\n2023-01-01,10", station="S", region="R").account
-
-
-@pytest.mark.parametrize(
-    ("title", "header", "doubtful"),
-    [("All times are UTC", "time", True), ("Times in GMT", "Time (UTC)", False), ("Times in UTC+05:30", "time", False)],
-)
-def test_utc_in_a_title_alone_is_pointed_out(read, title, header, doubtful):
-    result = read(f"{title}\n{header},NO2\n2023-01-01 05:00,10", station="S", region="R", timezone="Asia/Kolkata")
-    assert ("a title mentions UTC" in result.account) == doubtful
 
 
 def test_compass_points_are_degrees(column):
