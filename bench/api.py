@@ -25,6 +25,7 @@ from aqmodel.forecast import methods, model_file
 from aqmodel.inputs import Configure
 from aqmodel.replay import Replay
 from aqmodel.simulation import CITY, TIMEZONE, simulate
+from bench.table import print_table
 from tests.servers import Redis
 from tests.servers.command import Command
 from tests.servers.process import free_port
@@ -78,9 +79,9 @@ def milliseconds(http: httpx.Client, path: str) -> float:
 
 
 def main() -> None:
-    cells: dict[str, list[str]] = {path: [] for path in PATHS}
+    rows = {path: {"path": path} for path in PATHS}
     with tempfile.TemporaryDirectory() as folder, Redis(Path(folder)) as server:
-        for shape in WORKLOADS.values():
+        for workload, shape in WORKLOADS.items():
             own = {"clock": "data", "simulated": True, "api_port": free_port()}
             settings = Settings(timezone=TIMEZONE, redis=server.url, **own)
             with connect_redis(settings) as client:
@@ -91,10 +92,9 @@ def main() -> None:
                 api.wait_until_ready(settings.api_port)
                 for path in PATHS:
                     times = [milliseconds(http, path.format(region="Region0")) for _ in range(REQUESTS)]
-                    cells[path].append(f"{statistics.median(times):.0f} ({times[0]:.0f})")
-    print(f"Milliseconds: the median of {REQUESTS} requests, and the first. Columns are regions x stations.\n")
-    for row in (["path", *WORKLOADS], ["---"] * (len(WORKLOADS) + 1), *([path, *cells[path]] for path in PATHS)):
-        print("|", " | ".join(row), "|")
+                    rows[path][workload] = f"{statistics.median(times):.0f} ({times[0]:.0f})"
+    title = f"Milliseconds by regions x stations: the median of {REQUESTS} requests (and the first)"
+    print_table(title, list(rows.values()))
 
 
 if __name__ == "__main__":

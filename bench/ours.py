@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from http import HTTPStatus
 from http.client import HTTPConnection
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -45,7 +46,10 @@ class Ours(Contender):
 def scrape(worker: Command) -> str:
     with closing(HTTPConnection("127.0.0.1", worker.settings.worker_port, timeout=120)) as connection:
         connection.request("GET", "/metrics")
-        return connection.getresponse().read().decode()
+        response = connection.getresponse()
+        if response.status != HTTPStatus.OK:
+            raise RuntimeError(f"/metrics answered {response.status} {response.reason}")
+        return response.read().decode()
 
 
 def total(metrics: str, name: str) -> float:
