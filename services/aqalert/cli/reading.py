@@ -30,6 +30,11 @@ class Stamps(StrEnum):
     END = "end"
 
 
+class Times(StrEnum):
+    UTC = "utc"
+    LOCAL = "local"
+
+
 @dataclass(frozen=True)
 class FileOptions:
     station: Annotated[str | None, typer.Option(help="The station, for files that name none.")] = None
@@ -43,6 +48,7 @@ class FileOptions:
     ] = None
     date_order: Annotated[DateOrder | None, typer.Option(help="How to read a date such as 01/02/2024.")] = None
     stamps: Annotated[Stamps | None, typer.Option(help="Whether a time is the start or the end of its hour.")] = None
+    times: Annotated[Times | None, typer.Option(help="Whether times that name no zone are UTC or local.")] = None
     weather: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Weather forecasts, as CSV.")] = None
 
 
@@ -77,6 +83,7 @@ def read_files(paths: Sequence[Path], options: FileOptions, days_only: bool = Fa
             units=_pairs("--unit", options.unit),
             date_order=options.date_order,
             stamps=options.stamps,
+            times=options.times,
             weather=options.weather or (),
             configured_timezone=load_settings().timezone_of,
             days_only=days_only,

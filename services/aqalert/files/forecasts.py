@@ -9,6 +9,7 @@ from aqalert.files.places import same, tidy
 from aqalert.files.rows import numbered, tables_in, values_of, with_values
 from aqalert.files.stamps import stamps_of
 from aqalert.files.tables import distinct
+from aqalert.files.title_zone import LOCAL, title_offset, with_bare_offsets
 from aqalert.files.zones import instants_of
 from aqalert.plurals import counted
 from aqmodel.errors import AqalertError
@@ -21,14 +22,16 @@ _KEY = ["region", "day", "issued"]
 def read_forecasts(zones: dict[str, str | None], options: Options, account: Account) -> list[WeatherForecast]:
     """The forecasts for the regions in `zones`, in order."""
     # `--map` and `--unit` describe the files of readings.
-    own = Options(date_order=options.date_order)
+    own = Options(date_order=options.date_order, times=options.times)
     regions = {same(region): region for region in zones}
-    parts = []
+    parts, offsets = [], dict[int, float]()
     for table in tables_in(options.weather, own, account):
         needed = ["date", "issued_at"] if options.region else ["region", "date", "issued_at"]
         if lacking := [role for role in needed if role not in table.header.roles]:
             raise AqalertError(f"{table.name} is not a file of weather forecasts: it has no column {lacking[0]}")
-        rows = numbered(table, ("region", "date", "issued_at"), account)
+        file = len(account.files)
+        offsets[file] = title_offset(table, offsets.get(file, LOCAL))
+        rows = numbered(table, ("region", "date", "issued_at"), account).assign(title_offset=offsets[file])
         series = [each for each in values_of(table, rows, own, account) if each.quantity.variable in WEATHER]
         rows = with_values(rows, series, account)
         codes, names = distinct(rows["region"] if "region" in rows else pd.Series("", rows.index))
@@ -53,9 +56,11 @@ def _timed(
     days, stamps = (stamps_of(rows[role], options.date_order, None, name, account) for role in ("date", "issued_at"))
     # Every doubt is settled towards the later time, so that a forecast is never known too early.
     wall = np.where(np.isnan(stamps.clock), stamps.wall + 24 * 60, stamps.wall)
-    issued = wall - stamps.offset
+    bare = ~np.isnan(wall) & np.isnan(stamps.offset) & ~stamps.ist
+    offset = with_bare_offsets(stamps.offset, bare, rows, options, account)
+    issued = wall - offset
     for region in rows["region"].unique():
-        naive = (rows["region"] == region).to_numpy() & ~np.isnan(wall) & np.isnan(stamps.offset)
+        naive = (rows["region"] == region).to_numpy() & ~np.isnan(wall) & np.isnan(offset)
         if timezone := zones[region]:
             issued[naive] = instants_of(wall[naive].astype(np.int64), timezone, np.zeros(naive.sum(), bool))
         elif naive.any():

@@ -35,6 +35,8 @@ TIME_REMARK = r"ist|local|localtime|hrs|24h(?:rs?)?|(?=.*(?:dd|hh))[dmyhs]+"
 """What brackets after a date's or a time's header may hold without changing its meaning."""
 UTC_DATES = ("dateutc", "dategmt")
 LOCAL_REMARK = r"(?:ist|local|localtime)$"
+LOCAL_HEADER = r"local|(?:date|time|stamp|hour)(?:ist|ls?t)$"
+"""The header of a date or a time that says that it is local."""
 
 LAST_RESORT = frozenset({"temp"})
 """Beside `AT` (ambient), CPCB's `Temp` is measured inside the station's cabin."""

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from aqalert.files.account import Account, Mask, quoted
-from aqalert.files.forms import LOCAL_REMARK, TIME_ROLES, UTC_DATES
+from aqalert.files.forms import LOCAL_HEADER, LOCAL_REMARK, TIME_ROLES, UTC_DATES
 from aqalert.files.header import Header
 from aqalert.files.options import Options
 from aqalert.files.stamps import Stamps, stamps_of
 from aqalert.files.tables import distinct
+from aqalert.files.title_zone import with_bare_offsets
 from aqmodel.readings import WHOLE_DAY, Array
 from aqmodel.variables import MISSING_TEXTS, spelling
 
@@ -48,7 +49,7 @@ def with_intervals(rows: pd.DataFrame, header: Header, name: str, options: Optio
             if (np.isfinite(dates.clock) & (dates.clock > 0)).any():
                 stamps = dates  # They are whole stamps, and the time beside them may be local.
         day = np.where(np.isnan(stamps.day), dates.day, stamps.day)
-        stamps = Stamps(day, stamps.clock, stamps.offset, stamps.utc)
+        stamps = replace(stamps, day=day)
     wall, offset, timed = stamps.wall, stamps.offset, ~np.isnan(stamps.clock)
     if in_utc.any():
         offset = np.where(timed & np.isnan(offset) & in_utc, 0, offset)
@@ -74,12 +75,19 @@ def with_intervals(rows: pd.DataFrame, header: Header, name: str, options: Optio
     account.drop(rows, unreadable, "row", "no date, or one that cannot be read", shown)
     odd = ~unreadable & (minutes != WHOLE_DAY) & ((minutes < 1) | (minutes > 60))
     account.drop(rows, odd, "row", "it covers neither a whole day nor 1 to 60 minutes")
-    # A day that begins at midnight is that date, whatever offset a program has written after it.
-    offset = np.where((minutes == WHOLE_DAY) & (wall % WHOLE_DAY == 0), np.nan, offset)
-    local = ~stamps.utc & ~np.isnan(offset) & ~(in_utc & (offset == 0))
     kept: Mask = ~unreadable & ~odd
-    rows = rows.drop(columns=[*TIME_ROLES, "in_utc"], errors="ignore")
+    # A day that begins at midnight is that date, whatever offset a program has written after it.
+    dates_only = (minutes == WHOLE_DAY) & (wall % WHOLE_DAY == 0)
+    bare = kept & ~dates_only & np.isnan(offset) & np.isnan(stamps.offset) & ~stamps.ist & (not _says_local(header))
+    offset = with_bare_offsets(np.where(dates_only, np.nan, offset), bare, rows, options, account)
+    local = ~stamps.utc & ~np.isnan(offset) & ~((in_utc | bare) & (offset == 0))
+    rows = rows.drop(columns=[*TIME_ROLES, "in_utc", "title_offset"], errors="ignore")
     return rows.assign(wall=wall, offset=offset, local=local, minutes=minutes, ends=ends).loc[kept]
+
+
+def _says_local(header: Header) -> bool:
+    cells = (header.cells[header.roles[role]] for role in TIME_ROLES if role in header.roles)
+    return any(re.search(LOCAL_HEADER, spelling(cell)) for cell in cells)
 
 
 def with_starts(rows: pd.DataFrame, account: Account) -> pd.DataFrame:

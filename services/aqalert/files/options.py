@@ -17,6 +17,8 @@ class Options:
     """`dmy`, `mdy`, `ymd`, or `mixed`: month first where that is a date."""
     stamps: str | None = None
     """`start` or `end`: which end of its interval a time names."""
+    times: str | None = None
+    """`utc` or `local`: the clock of times whose stamp and header name none."""
     weather: Sequence[Path] = ()
     configured_timezone: Callable[[str], str | None] = lambda region: None
     """A region's zone in the settings."""

@@ -15,8 +15,9 @@ from aqalert.files.header import Header
 from aqalert.files.intervals import with_intervals, with_starts
 from aqalert.files.options import Options
 from aqalert.files.places import Titles, places_of, with_one_spelling
-from aqalert.files.rows import note_title_zone, numbered, tables_in, values_of, with_values
+from aqalert.files.rows import numbered, tables_in, values_of, with_values
 from aqalert.files.tables import distinct
+from aqalert.files.title_zone import title_offset
 from aqalert.files.zones import instants_of, walls_of, zones_of
 from aqalert.plurals import counted
 from aqmodel.calendar import date_of, zone
@@ -75,13 +76,14 @@ def _rows(paths: Sequence[Path], options: Options, account: Account) -> tuple[pd
             raise AqalertError(f"{table.name} holds forecasts, not readings: give it with --weather")
         rows = numbered(table, (*TIME_ROLES, "minutes", "timezone"), account)
         series, stations = values_of(table, rows, options, account), title.stations(table)
-        note_title_zone(table, account)
+        title.offset = title_offset(table, title.offset)
         key = (header.form.name, *rows.columns, *(header.cells[header.roles[r]] for r in rows if r in header.roles))
         headers.setdefault(key, header)
         for station in dict.fromkeys(stations[each.column] for each in series):
             codes, named = places_of(table, station, title.region, options, account)
             own = [each for each in series if stations[each.column] == station]
-            pools[key].append(with_values(rows.assign(place=codes + len(places)), own, account))
+            placed = rows.assign(place=codes + len(places), title_offset=title.offset)
+            pools[key].append(with_values(placed, own, account))
             places += named
     timed = []
     for key, parts in pools.items():

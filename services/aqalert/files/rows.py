@@ -17,8 +17,6 @@ from aqalert.files.values import Series, given_units, possible, series_of
 from aqmodel.readings import Array
 from aqmodel.variables import VARIABLES
 
-_UTC = re.compile(r"(?i)(utc|gmt)(?!\s*[+-]\s*0?[1-9])")
-
 
 def tables_in(paths: Sequence[Path], options: Options, account: Account) -> Iterator[Table]:
     """Every table of the files. The last of `account.files` names the one that it is in."""
@@ -58,13 +56,6 @@ def values_of(table: Table, rows: pd.DataFrame, options: Options, account: Accou
         Series(each.column, each.quantity, possible(each, units.get(each.quantity.variable), rows, account))
         for each in series
     ]
-
-
-def note_title_zone(table: Table, account: Account) -> None:
-    """A title's UTC may be that of the readings or only that of the download, so it is not acted on."""
-    declared = "timezone" in table.header.roles or any(_UTC.search(cell) for cell in table.header.cells)
-    if not declared and any(_UTC.search(cell) for row in table.above for cell in row):
-        account.note("a title mentions UTC, but bare times are read as local; the header Time (UTC) says otherwise")
 
 
 def _note_title_unit(table: Table, series: list[Series], account: Account) -> None:

@@ -15,14 +15,14 @@ from aqmodel.readings import WHOLE_DAY, Array
 
 _CLOCK = re.compile(
     r"(?i)[T\s]?(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?\s*(?P<half>[AP]M)?"
-    r"\s*(?:IST|hrs\.?)?(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>0\d|1[0-4])(?::?(?P<minutes>[0-5]\d))?)?"
+    r"\s*(?:(?P<ist>IST)|hrs\.?)?(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>0\d|1[0-4])(?::?(?P<minutes>[0-5]\d))?)?"
 )
 _SPREADSHEET_DAY = re.compile(r"[2-7]\d{4}(?:[.,]\d+)?")
 _SPREADSHEET_EPOCH = 25569
 _UNIX_TIME = re.compile(r"(\d{10})(?:\d{3}|\.\d+)?")
 _LONGEST = 40
-_NONE = (np.nan, np.nan, 0.0)
-_UNREADABLE = (np.inf, np.nan, 0.0)
+_NONE = (np.nan, np.nan, 0.0, 0.0)
+_UNREADABLE = (np.inf, np.nan, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Stamps:
     """Minutes ahead of UTC."""
     utc: Array
     """Written as UTC, so its offset says nothing about the place."""
+    ist: Array
+    """Written as local, with no offset."""
 
     @property
     def wall(self) -> Array:
@@ -55,11 +57,12 @@ def stamps_of(column: pd.Series, given: str | None, usual: str | None, name: str
     clock_codes, clocks = distinct(np.array([text[cut:] for text, cut in zip(texts, cuts, strict=True)], object))
     dates = [unicodedata.normalize("NFKC", text[:_LONGEST]).rstrip(" ,-_Tt") for text in dates]
     days = days_of(dates, given, usual, name, account)[date_codes]
-    clock, offset, utc = np.array([_clock(text) for text in clocks])[clock_codes].T
+    clock, offset, utc, ist = np.array([_clock(text) for text in clocks])[clock_codes].T
     dated = np.array([bool(text) for text in dates])[date_codes]
     # Without a date, `10:00-11:00` is a span and not an offset.
     unreadable = (dated & np.isnan(days)) | (~dated & (offset < 0))
-    return Stamps(days[codes], np.where(unreadable, np.inf, clock)[codes], offset[codes], utc[codes] > 0)
+    clock = np.where(unreadable, np.inf, clock)
+    return Stamps(days[codes], clock[codes], offset[codes], utc[codes] > 0, ist[codes] > 0)
 
 
 def _numeric(text: str) -> str:
@@ -71,7 +74,7 @@ def _numeric(text: str) -> str:
     return f"{np.datetime64(int(found[1]), 's')}Z" if found else text
 
 
-def _clock(text: str) -> tuple[float, float, float]:
+def _clock(text: str) -> tuple[float, float, float, float]:
     if not (found := _CLOCK.fullmatch(text)):
         return _UNREADABLE if text else _NONE
     hour = int(found["hour"])
@@ -82,5 +85,5 @@ def _clock(text: str) -> tuple[float, float, float]:
     if clock > WHOLE_DAY:
         return _UNREADABLE
     if not found["sign"]:
-        return clock, 0 if found["utc"] else np.nan, bool(found["utc"])
-    return clock, int(found["sign"] + "1") * (60 * int(found["hours"]) + int(found["minutes"] or 0)), False
+        return clock, 0 if found["utc"] else np.nan, bool(found["utc"]), bool(found["ist"])
+    return clock, int(found["sign"] + "1") * (60 * int(found["hours"]) + int(found["minutes"] or 0)), False, False
