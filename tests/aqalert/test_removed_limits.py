@@ -179,6 +179,19 @@ def test_a_cancellation_does_not_turn_a_removal_into_an_all_clear(steps, place):
     assert told(service, **place) == ["onset", *withdrawn, "limit_removed"]
 
 
+@pytest.mark.parametrize("place", PLACES[:2], ids=["region", "station"])
+@pytest.mark.parametrize(("returns", "ending"), [(False, "no_data"), (True, "cleared")])
+def test_a_warned_pollutant_that_is_no_longer_measured_gets_no_all_clear_from_another(place, returns, ending):
+    service = Service(limits=BOTH)
+    for day in range(16):
+        values = {"pm10": (500 if day < 12 else 100) + day}
+        if day == 0 or (returns and day > 9):
+            values["pm25"] = 20 + day if day else 200
+        service.play({"Delhi": {"A": [values], "B": [values]}}, LAST_DAY + day)
+    assert service.alerts("schools")[-1].change == ending
+    assert told(service, settle_hours=0, **place) == ["onset", ending]
+
+
 def test_a_standard_that_comes_back_without_the_warned_limit_brings_no_all_clear():
     service = warned(limits=BOTH)
     configure(service, {})
