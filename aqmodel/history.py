@@ -11,7 +11,7 @@ import pandas as pd
 
 from aqmodel import daily
 from aqmodel.calendar import instant_at
-from aqmodel.readings import READING, Array, Floats, from_frame
+from aqmodel.readings import Array, Floats, from_frame
 from aqmodel.variables import COLUMNS, MEASURED, TARGETS
 from aqmodel.weather import WeatherForecast, expected_weather
 from aqmodel.window import HISTORY_DAYS, LEADS, Issue, Window, issue_instant, look_back, with_aqi, with_region_mean
@@ -132,23 +132,6 @@ class History:
     @property
     def has_hours(self) -> bool:
         return self._hours is not None
-
-    @property
-    def hourly_share(self) -> float:
-        """Of the stations that have readings."""
-        if self._hours is None:
-            return 0
-        by_hour, by_day = (~np.isnan(each).all(axis=(1, 2)) for each in (self._hours, self._days))
-        return float(by_hour.sum() / max((by_hour | by_day).sum(), 1))
-
-    def shifted(self, hours: int) -> "History":
-        """The same hourly values, each stamped `hours` later. Daily readings and weather forecasts are left out."""
-        assert self._hours is not None
-        station, slot = np.nonzero(~np.isnan(self._hours).all(axis=2))
-        readings = np.empty(len(slot), READING)
-        readings["station"], readings["minutes"], readings["values"] = station, 60, self._hours[station, slot]
-        readings["start"] = self._end // 60 + 60 * (slot - self._hours.shape[1] + hours)
-        return History(self.region, self.stations, readings, self.timezone, (), self.evening_hour)
 
     def windows(self, issue: Issue, first_day: int | None = None, last_day: int | None = None) -> Iterator[Window]:
         """Each day as one of a window's regions, a few thousand rows at a time."""

@@ -1,4 +1,4 @@
-"""Boosted trees for what a straight line misses.
+"""Boosted trees for the second opinion.
 
 scikit-learn's boosters have one output. Particles and the AQI move together, so one tree serves all three here, at a
 third of the cost.
@@ -16,13 +16,13 @@ TOTAL_RATE = 9
 _POOL, _ROWS_PER_TREE = 40_000, 1500
 
 
-def boost(rows: Floats, residuals: Floats, weights: Floats, count: int, seed: int) -> list[DecisionTreeRegressor]:
-    """The correction is `TOTAL_RATE` times the mean of the trees."""
+def boost(rows: Floats, outcomes: Floats, weights: Floats, count: int, seed: int) -> list[DecisionTreeRegressor]:
+    """The forecast is `TOTAL_RATE` times the mean of the trees."""
     random = np.random.RandomState(seed)
     pool = random.choice(
         len(rows), min(_POOL, 2 * len(rows)), p=weights.astype(np.float64) / weights.sum(dtype=np.float64)
     )
-    rows, residuals, trees = rows[pool], residuals[pool].astype(np.float64), []
+    rows, residuals, trees = rows[pool], outcomes[pool].astype(np.float64), []
     with config_context(skip_parameter_validation=True):
         for _ in range(count):
             sample = random.randint(len(rows), size=_ROWS_PER_TREE)
@@ -32,6 +32,6 @@ def boost(rows: Floats, residuals: Floats, weights: Floats, count: int, seed: in
     return trees
 
 
-def correction(trees: list[DecisionTreeRegressor], rows: Floats) -> Floats:
+def forecast(trees: list[DecisionTreeRegressor], rows: Floats) -> Floats:
     total: Floats = TOTAL_RATE * np.mean([tree.predict(rows, check_input=False) for tree in trees], axis=0)
     return total

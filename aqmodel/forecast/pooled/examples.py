@@ -27,7 +27,7 @@ class Examples:
     latest: Floats
     """[row, target]: the persistence forecast."""
     facts: Array
-    """[row], with the fields `day`, `region`, `has_hours`, `has_weather` and `is_shifted`."""
+    """[row], with the fields `day`, `region`, `has_hours` and `has_weather`."""
 
     def rows(self, chosen: Array) -> "Examples":
         if chosen.dtype == bool and chosen.all():
@@ -42,10 +42,10 @@ class Examples:
         return len(np.unique(((self.facts["region"].astype(np.int64) << 32) + self.facts["day"])[chosen]))
 
 
-_FACTS = np.dtype([("day", "i4"), ("region", "i4"), ("has_hours", "?"), ("has_weather", "?"), ("is_shifted", "?")])
+_FACTS = np.dtype([("day", "i4"), ("region", "i4"), ("has_hours", "?"), ("has_weather", "?")])
 
 
-def examples_of(histories: Sequence[History], issue: Issue, most: int = MAX_ROWS) -> Examples | None:
+def examples_of(histories: Sequence[History], issue: Issue) -> Examples | None:
     """Rows that have a value to start from and one to aim at; None if there are none."""
     total = sum((len(each.stations) + 1) * (each.last_day - each.first_day + 1) for each in histories)
     random, pieces = np.random.default_rng(0), []
@@ -58,17 +58,18 @@ def examples_of(histories: Sequence[History], issue: Issue, most: int = MAX_ROWS
             observed = history.outcomes(window)
             observed, latest = observed.reshape(facts.size, *observed.shape[2:]), window.latest.reshape(facts.size, -1)
             usable = ~np.isnan(observed + latest[:, None]).all(axis=(1, 2))
-            usable &= random.random(facts.size) < most / total
+            usable &= random.random(facts.size) < MAX_ROWS / total
             if usable.any():
                 features = features_of(window, bool(hours.any()), bool(weather.any()))
                 pieces.append(Examples(features, observed, latest, facts.ravel()).rows(usable))
-    return joined(pieces) if pieces else None
+    return _joined(pieces) if pieces else None
 
 
-def joined(pieces: Sequence[Examples]) -> Examples:
+def _joined(pieces: Sequence[Examples]) -> Examples:
     features = Features(
         np.concatenate([each.features.values for each in pieces], axis=1),
         np.concatenate([each.features.now for each in pieces]),
+        np.concatenate([each.features.midway for each in pieces]),
         np.concatenate([each.features.volatility for each in pieces]),
     )
     rest = (np.concatenate([getattr(each, name) for each in pieces]) for name in ("observed", "latest", "facts"))

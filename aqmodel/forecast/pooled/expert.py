@@ -7,15 +7,18 @@ import msgspec
 import numpy as np
 
 from aqmodel.errors import FormatError
+from aqmodel.forecast.compare import HEADLINE
 from aqmodel.forecast.graph import Graph
 from aqmodel.forecast.pooled.distribution import Shapes
 from aqmodel.forecast.pooled.features import INDEX, Features
 from aqmodel.readings import Array, Floats
-from aqmodel.variables import TARGETS
+from aqmodel.variables import COLUMN, TARGETS
 
+HEADLINE_COLUMNS = [COLUMN[name] for name in HEADLINE]
 _AGES = [INDEX[f"doubt.{target}.age"] for target in TARGETS]
 # The spread before anything is learnt: a share of the row's usual change, which grows with the days ahead.
 _FIRST_SPREAD, _GROWTH = 0.17, 0.3
+_PULL = 0.6
 _LOG_SPREADS = (np.log(0.02), np.log(1.0))
 
 Cutoffs = list[tuple[float, float]]
@@ -35,6 +38,8 @@ class Description(msgspec.Struct, frozen=True):
     lift: list[list[float]]
     """The mean lies this many squared spreads above the centre."""
     cutoffs: list[list[Cutoffs]]
+    opinion_shares: list[list[float]] = []
+    """[lead, headline]; empty where the graph gives no second opinion."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,12 @@ def first_estimate(features: Features, leads: int) -> Estimate:
     return Estimate(np.repeat(features.now[:, None], leads, axis=1), log_spread)
 
 
+def opinion_start(line: Floats, features: Features) -> Floats:
+    """From the line's [row, headline] at lead 1, how far off the second opinion starts."""
+    start: Floats = _PULL * (features.midway[:, HEADLINE_COLUMNS] - line)
+    return start
+
+
 class Expert:
     def __init__(self, name: str, description: Description, graph: bytes, parent: "Expert | None") -> None:
         if unknown := [feature for feature in description.features if feature not in INDEX]:
@@ -68,6 +79,7 @@ class Expert:
         self.leads = len(description.lift)
         self.knows: Array = np.array(description.knows)
         self._columns = np.array([INDEX[feature] for feature in description.features])
+        self._shares = np.array(description.opinion_shares, np.float32)
         self._run = Graph(graph, len(self._columns))
 
     @cached_property
@@ -77,9 +89,13 @@ class Expert:
     def estimate(self, features: Features) -> Estimate:
         start = self.parent.estimate(features) if self.parent else first_estimate(features, self.leads)
         output = self._run(np.ascontiguousarray(features.values[self._columns].T))
-        change, widening = output.reshape(len(output), 2, self.leads, len(TARGETS)).swapaxes(0, 1)
-        unit = features.volatility[:, None] ** self.description.volatility_power
-        return Estimate(start.centre + unit * change, start.log_spread + widening)
+        line, opinion = np.hsplit(output, [2 * self.leads * len(TARGETS)])
+        change, widening = line.reshape(len(line), 2, self.leads, len(TARGETS)).swapaxes(0, 1)
+        centre = start.centre + features.volatility[:, None] ** self.description.volatility_power * change
+        if self._shares.size:
+            apart = opinion_start(centre[:, 0, HEADLINE_COLUMNS], features) + opinion
+            centre[..., HEADLINE_COLUMNS] += self._shares * apart[:, None]
+        return Estimate(centre, start.log_spread + widening)
 
     def cutoff(self, lead: int, target: int, threshold: float) -> float:
         thresholds, cutoffs = zip(*self.description.cutoffs[lead][target], strict=True)

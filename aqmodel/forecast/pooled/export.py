@@ -1,30 +1,15 @@
-"""A fitted expert as one ONNX graph: fill the gaps, standardise, then a linear map plus trees and perceptrons."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+"""A fitted expert as one ONNX graph: fill the gaps, standardise, then a linear map and a second opinion."""
 
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from aqmodel.forecast.compare import HEADLINE
-from aqmodel.forecast.pooled.perceptrons import Network
+from aqmodel.forecast.pooled.boosting import TOTAL_RATE
+from aqmodel.forecast.pooled.second_opinion import TREE_SHARE, Opinion
 from aqmodel.readings import Array, Floats
-from aqmodel.variables import COLUMN
 
 
-@dataclass(frozen=True)
-class Forest:
-    trees: Sequence[Any]
-    """scikit-learn's regression trees, to be summed."""
-    columns: Array
-    """Where the graph's input has each of their features."""
-    mix: Floats
-    """[output of the trees, output of the graph]"""
-
-
-def graph_of(mean: Floats, deviation: Floats, linear: Floats, forest: Forest | None, network: Network | None) -> bytes:
-    """`linear` is [feature and then the intercept, output]. The network gives lead 1 of `HEADLINE`."""
+def graph_of(mean: Floats, deviation: Floats, linear: Floats, opinion: Opinion | None, columns: Array) -> bytes:
+    """`linear` is [feature and then the intercept, output]. The opinion reads `columns`, and its outputs come last."""
     constants = {"mean": mean, "factor": 1 / deviation, "slopes": linear[:-1], "intercepts": linear[-1]}
     nodes = [
         helper.make_node("IsNaN", ["features"], ["missing"]),
@@ -33,28 +18,26 @@ def graph_of(mean: Floats, deviation: Floats, linear: Floats, forest: Forest | N
         helper.make_node("Mul", ["centred", "factor"], ["standard"]),
         helper.make_node("Gemm", ["standard", "slopes", "intercepts"], ["line"]),
     ]
-    terms = ["line"]
-    if forest:
-        constants["mix"] = forest.mix
-        nodes += [_sum_of(forest), helper.make_node("MatMul", ["forest", "mix"], ["trees"])]
-        terms.append("trees")
-    if network:
-        for name, matrix in (("in", network.hidden), ("out", network.output)):
+    parts = ["line"]
+    if opinion:
+        for name, matrix in (("in", opinion.network.hidden), ("out", (1 - TREE_SHARE) * opinion.network.output)):
             constants |= {f"{name}_slopes": matrix[:-1], f"{name}_biases": matrix[-1]}
         nodes += [
-            helper.make_node("Gemm", ["standard", "in_slopes", "in_biases"], ["sums"]),
+            helper.make_node("Constant", [], ["columns"], value_ints=columns.tolist()),
+            helper.make_node("Gather", ["standard", "columns"], ["chosen"], axis=1),
+            helper.make_node("Gemm", ["chosen", "in_slopes", "in_biases"], ["sums"]),
             helper.make_node("Relu", ["sums"], ["hidden"]),
-            helper.make_node("Gemm", ["hidden", "out_slopes", "out_biases"], ["three"]),
-            helper.make_node("MatMul", ["three", "places"], ["perceptrons"]),
+            helper.make_node("Gemm", ["hidden", "out_slopes", "out_biases"], ["perceptrons"]),
+            _trees_of(opinion),
+            helper.make_node("Add", ["trees", "perceptrons"], ["opinion"]),
         ]
-        constants["places"] = np.eye(linear.shape[1])[[COLUMN[name] for name in HEADLINE]]
-        terms.append("perceptrons")
-    nodes.append(helper.make_node("Sum", terms, ["output"]))
+        parts.append("opinion")
+    nodes.append(helper.make_node("Concat", parts, ["output"], axis=1))
     graph = helper.make_graph(
         nodes,
         "expert",
         [helper.make_tensor_value_info("features", TensorProto.FLOAT, [None, len(mean)])],
-        [helper.make_tensor_value_info("output", TensorProto.FLOAT, [None, linear.shape[1]])],
+        [helper.make_tensor_value_info("output", TensorProto.FLOAT, [None, None])],
         [numpy_helper.from_array(value.astype(np.float32), name) for name, value in constants.items()],
     )
     operators = [helper.make_opsetid("", 18), helper.make_opsetid("ai.onnx.ml", 3)]
@@ -62,8 +45,8 @@ def graph_of(mean: Floats, deviation: Floats, linear: Floats, forest: Forest | N
     return data
 
 
-def _sum_of(forest: Forest) -> NodeProto:
-    trees, outputs = forest.trees, len(forest.mix)
+def _trees_of(opinion: Opinion) -> NodeProto:
+    trees, outputs = opinion.trees, opinion.held_out.shape[1]
     left, right, feature, threshold, value = (
         np.concatenate([getattr(tree.tree_, name) for tree in trees])
         for name in ("children_left", "children_right", "feature", "threshold", "value")
@@ -73,19 +56,19 @@ def _sum_of(forest: Forest) -> NodeProto:
     leaf = left < 0
     return helper.make_node(
         "TreeEnsembleRegressor",
-        ["standard"],
-        ["forest"],
+        ["chosen"],
+        ["trees"],
         domain="ai.onnx.ml",
         n_targets=outputs,
         nodes_treeids=tree.tolist(),
         nodes_nodeids=node.tolist(),
         nodes_modes=np.where(leaf, "LEAF", "BRANCH_LEQ").tolist(),
-        nodes_featureids=forest.columns[np.maximum(feature, 0)].tolist(),
+        nodes_featureids=np.maximum(feature, 0).tolist(),
         nodes_values=threshold.tolist(),
         nodes_truenodeids=np.maximum(left, 0).tolist(),
         nodes_falsenodeids=np.maximum(right, 0).tolist(),
         target_treeids=np.repeat(tree[leaf], outputs).tolist(),
         target_nodeids=np.repeat(node[leaf], outputs).tolist(),
         target_ids=list(range(outputs)) * int(leaf.sum()),
-        target_weights=value[leaf].ravel().tolist(),
+        target_weights=(TREE_SHARE * TOTAL_RATE / len(trees) * value[leaf]).ravel().tolist(),
     )

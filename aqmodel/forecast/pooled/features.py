@@ -25,10 +25,12 @@ class Features:
     """[feature of `NAMES`, row]; NaN is missing. Hours and weather are NaN unless they were asked for."""
     now: Floats
     """[row, target]"""
+    midway: Floats
+    """Halfway from `now` back to the month's mean."""
     volatility: Floats
 
     def rows(self, chosen: Array | slice) -> "Features":
-        return Features(self.values[:, chosen], self.now[chosen], self.volatility[chosen])
+        return Features(self.values[:, chosen], self.now[chosen], self.midway[chosen], self.volatility[chosen])
 
 
 def features_of(window: Window, hours: bool, weather: bool) -> Features:
@@ -42,5 +44,7 @@ def features_of(window: Window, hours: bool, weather: bool) -> Features:
     for block in blocks:
         values[start : start + len(block)] = block
         start += len(block)
-    now, volatility = (np.ascontiguousarray(each.reshape(len(each), -1).T) for each in (days.now, days.volatility))
-    return Features(values.reshape(len(NAMES), -1), now, volatility)
+    month = days.month[: len(days.now)]
+    by_target = (days.now, np.where(np.isnan(month), days.now, (days.now + month) / 2), days.volatility)
+    now, midway, volatility = (np.ascontiguousarray(each.reshape(len(each), -1).T) for each in by_target)
+    return Features(values.reshape(len(NAMES), -1), now, midway, volatility)

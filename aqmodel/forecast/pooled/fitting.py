@@ -1,4 +1,4 @@
-"""Fitting one expert: ridge regressions, then trees and perceptrons for the headline, then the spread."""
+"""Fitting one expert: ridge regressions, then a second opinion on the headline, then the spread."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,37 +7,28 @@ from itertools import pairwise
 
 import numpy as np
 
-from aqmodel.forecast.compare import HEADLINE
-from aqmodel.forecast.pooled import boosting
 from aqmodel.forecast.pooled.calibration import calibrate
 from aqmodel.forecast.pooled.examples import Examples
-from aqmodel.forecast.pooled.expert import Description, Estimate, Expert
-from aqmodel.forecast.pooled.export import Forest, graph_of
-from aqmodel.forecast.pooled.features import INDEX
-from aqmodel.forecast.pooled.perceptrons import Network, averaged, fit_network
+from aqmodel.forecast.pooled.expert import HEADLINE_COLUMNS, Description, Estimate, Expert, opinion_start
+from aqmodel.forecast.pooled.export import graph_of
+from aqmodel.forecast.pooled.features import INDEX, Features
 from aqmodel.forecast.pooled.ridge import fit_ridge
+from aqmodel.forecast.pooled.second_opinion import Opinion, fit_opinion, shares_by_lead
 from aqmodel.forecast.pooled.selection import weight_in_centre, weight_in_spread
 from aqmodel.forecast.pooled.tweedie import towards_mean
 from aqmodel.forecast.scale import to_log
 from aqmodel.readings import Array, Floats
-from aqmodel.variables import COLUMN, TARGETS
+from aqmodel.variables import TARGETS
 
 MIN_DAYS = 45
 """Region-days with an outcome, below which nothing is learnt about a lead and target."""
 
 _BLOCKS = 5
-_MIN_DAYS_FOR_TREES = 500
-_MIN_TREE_WEIGHT = 0.3
-_MIN_DAYS_FOR_PERCEPTRONS = 1000
-_PERCEPTRONS_A_BLOCK = 3
-_LARGEST_PERCEPTRON_SHARE = 0.5
-_GAIN_OF_AVERAGING = 2
-"""A block is held out from one booster alone. The mean of all is less noisy, and earns this much more trust."""
+_MIN_DAYS_FOR_OPINION = 300
 _LARGEST_CHANGE = 2
 _LEAST_DEVIATION = 0.05
 _INTERCEPT_SCALE = 3
 _SPREAD_PENALTIES = (30, 100, 300, 1000)
-_HEADLINE = [COLUMN[name] for name in HEADLINE]
 
 
 @dataclass(frozen=True)
@@ -48,27 +39,23 @@ class Recipe:
     volatility_power: float = 0.5
     caution: float = 1
     """The share of each fitted change that is forecast."""
-    trees: int = 300
-    """For each block."""
+    second_opinion: bool = True
 
 
 def fit_expert(
     name: str, examples: Examples, recipe: Recipe, parent: Expert | None, start: Estimate
 ) -> tuple[Expert, Estimate] | None:
-    """An expert that corrects `start`, and its estimates for real held-out days. None if those are too few."""
-    real = ~examples.facts["is_shifted"]
-    if examples.region_days(real) < MIN_DAYS:
+    """An expert that corrects `start`, and its estimates for held-out days. None if those are too few."""
+    if examples.region_days() < MIN_DAYS:
         return None
     fit = _Fit(examples, recipe, start)
     if not fit.learnt.any() or not fit.names:
         return None
     fit.fit_centres()
-    if recipe.trees and fit.days[0, _HEADLINE].max() >= _MIN_DAYS_FOR_TREES:
-        fit.fit_trees()
-    if recipe.trees and fit.days[0, _HEADLINE].max() >= _MIN_DAYS_FOR_PERCEPTRONS:
-        fit.fit_perceptrons()
-    held_out = fit.fit_spreads().rows(real)
-    calibration = calibrate(examples.rows(real), held_out, fit.learnt, parent.description if parent else None)
+    if recipe.second_opinion and fit.days[0, HEADLINE_COLUMNS].max() >= _MIN_DAYS_FOR_OPINION:
+        fit.fit_opinion(examples.features)
+    held_out = fit.fit_spreads()
+    calibration = calibrate(examples, held_out, fit.learnt, parent.description if parent else None)
     description = Description(
         parent=parent.name if parent else None,
         features=fit.names,
@@ -77,8 +64,9 @@ def fit_expert(
         quantiles=calibration.quantiles.tolist(),
         lift=calibration.lift.tolist(),
         cutoffs=calibration.cutoffs,
+        opinion_shares=fit.opinion_shares.tolist(),
     )
-    graph = graph_of(fit.mean, fit.deviation, fit.linear.reshape(len(fit.linear), -1), fit.forest, fit.network)
+    graph = graph_of(fit.mean, fit.deviation, fit.linear.reshape(len(fit.linear), -1), fit.opinion, fit.opinion_columns)
     return Expert(name, description, graph, parent), held_out
 
 
@@ -88,8 +76,8 @@ class _Fit:
         self._weight_in_centre = partial(weight_in_centre, spans_seasons=examples.spans_seasons())
         self._logs = to_log(examples.observed)
         self._given = ~np.isnan(self._logs - start.centre)
-        outputs, real = self._given.shape[1:], self._given & ~examples.facts["is_shifted"][:, None, None]
-        self.days = np.reshape([examples.region_days(real[:, *each]) for each in np.ndindex(outputs)], outputs)
+        outputs = self._given.shape[1:]
+        self.days = np.reshape([examples.region_days(self._given[:, *each]) for each in np.ndindex(outputs)], outputs)
         self.learnt = self.days >= MIN_DAYS
 
         # Blocks of whole days in a row: days dealt at random would be predicted from their own neighbours.
@@ -105,11 +93,13 @@ class _Fit:
         weights = np.nan_to_num(np.exp((self._logs + start.centre) / 3))
         self._weights = (weights * self.days / np.maximum(weights.sum(axis=0), 1e-9)).astype(np.float32)
 
-        self._held_out = np.zeros_like(self._change)
+        self._centre = start.centre.copy()
+        """For each row, from the fits that did not see its block."""
         self.linear = np.zeros((len(self._inputs), 2, *outputs), np.float32)
         self._linear_without = np.zeros((len(self._blocks), len(self._inputs), *outputs), np.float32)
-        self.forest: Forest | None = None
-        self.network: Network | None = None
+        self.opinion: Opinion | None = None
+        self.opinion_columns: Array = np.zeros(0, np.intp)
+        self.opinion_shares: Array = np.zeros(0)
 
     def _standardise(self, values: Floats) -> None:
         targets = [TARGETS[target] for target in np.flatnonzero(self.learnt.any(axis=0))]
@@ -136,7 +126,7 @@ class _Fit:
             for lead in np.flatnonzero(self.learnt[:, target]):
                 change, weights = self._change[:, lead, target], self._weights[:, lead, target]
                 ridge = fit_ridge(inputs, change, weights, self._blocks, scales, self._recipe.penalties)
-                if target in _HEADLINE:
+                if target in HEADLINE_COLUMNS:
                     unit, fitted = self._unit[:, 0, target], ridge.coefficients @ inputs
                     centre = self._start.centre[:, lead, target] + unit * fitted
                     step, weights = towards_mean(self._logs[:, lead, target], centre, unit)
@@ -145,73 +135,29 @@ class _Fit:
                 self.linear[used, 0, lead, target] = self._recipe.caution * ridge.coefficients
                 self._linear_without[:, used, lead, target] = self._recipe.caution * ridge.by_block
         for block, linear in zip(self._blocks, self._linear_without, strict=True):
-            self._held_out[block] = np.tensordot(self._inputs[:, block].T, linear, 1)
+            self._centre[block] += self._unit[block] * np.tensordot(self._inputs[:, block].T, linear, 1)
 
-    def _completed(self, headline: Floats) -> Floats:
-        """A missing one of the three is taken to have moved as the others did."""
-        given = self._given[:, 0, _HEADLINE]
-        others = (headline * given).sum(axis=1) / np.maximum(given.sum(axis=1), 1)
-        return np.where(given, headline, others[:, None]).astype(np.float32)
-
-    def _weights_without(self, block: slice) -> Floats:
-        weights: Floats = self._weights[:, 0, _HEADLINE].sum(axis=1)
-        weights[block] = 0
-        return weights
-
-    def fit_trees(self) -> None:
-        """One booster for each held-out block. Together they are the model, as far as those blocks bear them out."""
-        used, inputs, _ = self._inputs_for(self._weight_in_centre, _HEADLINE[0])
-        used, rows = used[:-1], np.ascontiguousarray(inputs[:-1].T)
-        corrections, trees = np.zeros((len(rows), len(_HEADLINE)), np.float32), []
-        for seed, (block, linear) in enumerate(zip(self._blocks, self._linear_without, strict=True)):
-            residuals = self._completed(self._change[:, 0, _HEADLINE] - self._inputs.T @ linear[:, 0, _HEADLINE])
-            weights = self._weights_without(block)
-            if not weights.any():
-                return
-            booster = boosting.boost(rows, residuals, weights, self._recipe.trees, seed)
-            corrections[block] = boosting.correction(booster, rows[block])
-            trees += booster
-
-        weighted = self._weights[..., _HEADLINE] * corrections[:, None]
-        agreement = (weighted * (self._change - self._held_out)[..., _HEADLINE]).sum(axis=(0, 2))
-        size = np.maximum((weighted * corrections[:, None]).sum(axis=(0, 2)), 1e-9)
-        trust = np.clip(_GAIN_OF_AVERAGING * agreement / size, 0, 1)
-        if trust[0] >= _MIN_TREE_WEIGHT:
-            mix = np.zeros((len(_HEADLINE), *self.linear.shape[1:]), np.float32)
-            for output, target in enumerate(_HEADLINE):
-                share = trust * self.learnt[:, target]
-                mix[output, 0, :, target] = share * boosting.TOTAL_RATE / len(trees)
-                self._held_out[:, :, target] += share * corrections[:, [output]]
-            self.forest = Forest(trees, used, mix.reshape(len(mix), -1))
-
-    def fit_perceptrons(self) -> None:
-        """They take the share of lead 1 that the held-out blocks bear out."""
-        used, inputs, scales = self._inputs_for(self._weight_in_centre, _HEADLINE[0])
-        rows, change = np.ascontiguousarray(inputs[:-1].T), self._change[:, 0, _HEADLINE]
-        outcomes, held_out, networks = self._completed(change), np.zeros_like(change), list[Network]()
-        for block in self._blocks:
-            if not (weights := self._weights_without(block)).any():
-                return
-            seeds = range(len(networks), len(networks) + _PERCEPTRONS_A_BLOCK)
-            networks += [fit_network(rows, outcomes, weights, scales[:-1] / 1.5, seed) for seed in seeds]
-            held_out[block] = averaged(networks[-_PERCEPTRONS_A_BLOCK:])(rows[block])
-
-        apart, weights = held_out - self._held_out[:, 0, _HEADLINE], self._weights[:, 0, _HEADLINE]
-        agreement = (weights * apart * (change - self._held_out[:, 0, _HEADLINE])).sum() / (weights * apart**2).sum()
-        share = np.clip(agreement, 0, _LARGEST_PERCEPTRON_SHARE) * self.learnt[0, _HEADLINE].astype(np.float32)
-        if share.any():
-            self._held_out[:, 0, _HEADLINE] += share * apart
-            self.linear[:, 0, 0, _HEADLINE] *= 1 - share
-            if self.forest:
-                self.forest.mix[:, _HEADLINE] *= 1 - share
-            network = averaged(networks)
-            hidden = np.zeros((len(self._inputs), network.hidden.shape[1]), np.float32)
-            hidden[used] = network.hidden
-            self.network = Network(hidden, network.output * share)
+    def fit_opinion(self, features: Features) -> None:
+        used, inputs, scales = self._inputs_for(self._weight_in_centre, HEADLINE_COLUMNS[0])
+        logs, weights, start, unit, linear_without = (
+            each[..., HEADLINE_COLUMNS]
+            for each in (self._logs, self._weights, self._start.centre, self._unit, self._linear_without)
+        )
+        lines = [start[:, 0] + unit[:, 0] * (self._inputs.T @ linear[:, 0]) for linear in linear_without]
+        moves = [logs[:, 0] - line - opinion_start(line, features) for line in lines]
+        rows = np.ascontiguousarray(inputs[:-1].T)
+        self.opinion = fit_opinion(rows, scales[:-1], moves, weights[:, 0].sum(axis=1), self._blocks)
+        if self.opinion:
+            line = self._centre[..., HEADLINE_COLUMNS]
+            apart = (opinion_start(line[:, 0], features) + self.opinion.held_out)[:, None]
+            shares = shares_by_lead(np.nan_to_num(apart), np.nan_to_num(logs - line), weights)
+            self.opinion_columns = used[:-1]
+            self.opinion_shares = shares.round(3)[:, None] * self.learnt[:, HEADLINE_COLUMNS]
+            self._centre[..., HEADLINE_COLUMNS] += self.opinion_shares * apart
 
     def fit_spreads(self) -> Estimate:
         """The log of the mean size of a held-out error, as a gamma regression."""
-        centre, log_spread = self._start.centre + self._unit * self._held_out, self._start.log_spread.copy()
+        centre, log_spread = self._centre, self._start.log_spread.copy()
         sizes = np.nan_to_num(np.abs(self._logs - centre))
         for target in np.flatnonzero(self.learnt.any(axis=0)).tolist():
             used, inputs, scales = self._inputs_for(weight_in_spread, target)

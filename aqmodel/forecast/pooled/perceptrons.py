@@ -10,7 +10,7 @@ from sklearn.neural_network import MLPRegressor
 
 from aqmodel.readings import Array, Floats
 
-_ROWS, _NOISE, _GAIN = 12_000, 0.5, 4
+_ROWS, _NOISE, _GAIN = 12_000, 0.7, 4
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def fit_network(rows: Floats, outcomes: Floats, weights: Floats, scales: Array, 
     sample = random.choice(len(rows), _ROWS, p=weights.astype(np.float64) / weights.sum(dtype=np.float64))
     noisy = (rows[sample] * scales + random.normal(0, _NOISE, (_ROWS, len(scales)))).astype(np.float32)
     model = MLPRegressor(
-        hidden_layer_sizes=(48,), alpha=0.3, max_iter=6, batch_size=128, learning_rate_init=0.002, random_state=seed
+        hidden_layer_sizes=(48,), alpha=0.3, max_iter=4, batch_size=128, learning_rate_init=0.002, random_state=seed
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model.fit(noisy, outcomes[sample] * _GAIN)

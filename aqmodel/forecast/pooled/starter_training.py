@@ -40,7 +40,7 @@ def train_starter(sources: Sequence[Dataset], credit: str) -> bytes:
             if situation != DAYS:
                 names, examples = (*names, *hour_features.NAMES), examples.rows(examples.facts["has_hours"])
             portable = list(filter(is_portable, names))
-            recipe = Recipe(portable, [_PENALTY], volatility_power=1, caution=_CAUTION, trees=0)
+            recipe = Recipe(portable, [_PENALTY], volatility_power=1, caution=_CAUTION, second_opinion=False)
             start = first_estimate(examples.features, LEADS[issue])
             if fitted := fit_expert(f"starter-{situation}", examples, recipe, None, start):
                 experts[situation] = fitted[0]

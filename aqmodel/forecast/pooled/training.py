@@ -12,13 +12,11 @@ from aqmodel.forecast.pooled.expert import Expert, first_estimate
 from aqmodel.forecast.pooled.fitting import MIN_DAYS, Recipe, fit_expert
 from aqmodel.forecast.pooled.forecaster import DAYS, HOURLY, WITH_WEATHER, PooledForecaster, to_file
 from aqmodel.forecast.pooled.selection import is_portable
-from aqmodel.forecast.pooled.shifted_days import with_shifted_days
 from aqmodel.history import History
 from aqmodel.window import LEADS, Issue
 
 _PENALTIES_ON_STARTER = (1200, 3000, 10_000, 100_000)
 """The starter is already near the mark, so it takes more evidence to move away from it."""
-_TREES_ON_PARENT = 100
 
 
 def train(method: str, histories: Sequence[History], progress: Progress) -> bytes:
@@ -33,7 +31,7 @@ def train(method: str, histories: Sequence[History], progress: Progress) -> byte
             progress(step / len(plan), f"computing features ({situation})")
             if examples := examples_of(sources, issue):
                 progress((step + 0.2) / len(plan), f"fitting and calibrating ({situation})")
-                experts |= _fit_situation(situation, issue, examples, sources, inherited.get(situation))
+                experts |= _fit_situation(situation, issue, examples, inherited.get(situation))
 
     trained_until = {history.region: history.last_day for history in histories}
     too_few = f"Fewer than {MIN_DAYS} days to learn from"
@@ -51,26 +49,21 @@ def train(method: str, histories: Sequence[History], progress: Progress) -> byte
     return to_file(method, experts, trained_until, described)
 
 
-def _fit_situation(
-    situation: str, issue: Issue, examples: Examples, histories: Sequence[History], parent: Expert | None
-) -> dict[str, Expert]:
+def _fit_situation(situation: str, issue: Issue, examples: Examples, parent: Expert | None) -> dict[str, Expert]:
     """The situation's expert, and one that corrects it with the weather forecast."""
-    names, taught = features.DAILY, examples
+    names = features.DAILY
     if situation != DAYS:
         names, examples = (*names, *hour_features.NAMES), examples.rows(examples.facts["has_hours"])
-        taught = with_shifted_days(examples, histories, issue)
     if not parent and not examples.spans_seasons():  # The coming season is then as foreign as another city.
         names = tuple(filter(is_portable, names))
     experts = {}
-    start = parent.estimate(taught.features) if parent else first_estimate(taught.features, LEADS[issue])
-    recipe = Recipe(names, _PENALTIES_ON_STARTER, trees=_TREES_ON_PARENT) if parent else Recipe(names)
-    if fitted := fit_expert(situation, taught, recipe, parent, start):
+    start = parent.estimate(examples.features) if parent else first_estimate(examples.features, LEADS[issue])
+    recipe = Recipe(names, _PENALTIES_ON_STARTER) if parent else Recipe(names)
+    if fitted := fit_expert(situation, examples, recipe, parent, start):
         parent, start = fitted
         experts[situation] = parent
-    else:
-        start = start.rows(~taught.facts["is_shifted"])
     if parent and (rows := examples.facts["has_weather"]).any():
-        recipe = Recipe((*names, *weather_features.NAMES), trees=_TREES_ON_PARENT)
+        recipe = Recipe((*names, *weather_features.NAMES))
         if fitted := fit_expert(situation + WITH_WEATHER, examples.rows(rows), recipe, parent, start.rows(rows)):
             experts[situation + WITH_WEATHER] = fitted[0]
     return experts

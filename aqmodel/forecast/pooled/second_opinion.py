@@ -1,0 +1,76 @@
+"""A second forecast of tomorrow's particles and AQI, by boosted trees and perceptrons, to average with the line's.
+
+They start between the line's forecast and `Features.midway`. Taught only the line's errors they mostly learn its noise,
+and taught from nothing they waste what it knows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.tree import DecisionTreeRegressor
+
+from aqmodel.forecast.pooled import boosting
+from aqmodel.forecast.pooled.perceptrons import Network, averaged, fit_network
+from aqmodel.forecast.pooled.series import mean, within
+from aqmodel.readings import Array, Floats
+
+TREE_SHARE = 0.7
+
+_TREES_A_BLOCK = 300
+_PERCEPTRONS_A_BLOCK = 2
+_LARGEST_MOVE = 1.5
+_LARGEST_SCALE = 2
+_USUAL_SHARES = np.array([0.5, 0.25, 0.15])
+"""By lead."""
+_EVIDENCE = 0.5
+_LARGEST_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """It is `TREE_SHARE` of the trees' forecast, and the rest of the network's."""
+
+    trees: Sequence[DecisionTreeRegressor]
+    network: Network
+    held_out: Floats
+    """[row, headline], each from the learners that did not see its block."""
+
+
+def fit_opinion(
+    rows: Floats, scales: Array, moves: Sequence[Floats], weights: Floats, blocks: Sequence[slice]
+) -> Opinion | None:
+    """For each block, `moves` has the [row, headline] to learn while it is held out. None if it has all the weight."""
+    scales = np.minimum(scales, _LARGEST_SCALE) / 1.5
+    held_out, trees, networks = np.zeros_like(moves[0]), [], list[Network]()
+    for seed, (block, outcomes) in enumerate(zip(blocks, map(_completed, moves), strict=True)):
+        outside = weights.copy()
+        outside[block] = 0
+        if not outside.any():
+            return None
+        booster = boosting.boost(rows, outcomes, outside, _TREES_A_BLOCK, seed)
+        seeds = range(len(networks), len(networks) + _PERCEPTRONS_A_BLOCK)
+        own = [fit_network(rows, outcomes, outside, scales, each) for each in seeds]
+        held_out[block] = TREE_SHARE * boosting.forecast(booster, rows[block])
+        held_out[block] += (1 - TREE_SHARE) * averaged(own)(rows[block])
+        trees += booster
+        networks += own
+    return Opinion(trees, averaged(networks), held_out)
+
+
+def _completed(moves: Floats) -> Floats:
+    """A missing one of the three is taken to have moved as the others did."""
+    moves = within(moves, _LARGEST_MOVE)
+    return np.where(np.isnan(moves), np.nan_to_num(mean(moves, axis=1))[:, None], moves)
+
+
+def shares_by_lead(apart: Floats, errors: Floats, weights: Floats) -> Array:
+    """How much of the way to go from the line to the opinion. Arrays are [row, lead, headline].
+
+    What the held-out days bear out is noisy even over years, so it counts only beside what is usual.
+    """
+    size = np.maximum((weights * apart**2).sum(axis=(0, 2)), 1e-9)
+    borne_out = (weights * apart * errors).sum(axis=(0, 2)) / size
+    usual = _USUAL_SHARES[: len(borne_out)]
+    shares: Array = np.clip(usual + _EVIDENCE * (borne_out - usual), 0, _LARGEST_SHARE)
+    return shares
