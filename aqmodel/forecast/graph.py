@@ -17,7 +17,7 @@ class Graph:
         try:
             self._session = onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
             self._input = self._session.get_inputs()[0].name
-            self(np.zeros((1, features), np.float32))
+            self.outputs = self(np.zeros((1, features), np.float32)).size
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise FormatError(f"the model file holds a graph that cannot be run: {error}") from None
 

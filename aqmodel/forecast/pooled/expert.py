@@ -9,16 +9,18 @@ import numpy as np
 from aqmodel.errors import FormatError
 from aqmodel.forecast.compare import HEADLINE
 from aqmodel.forecast.graph import Graph
-from aqmodel.forecast.pooled.distribution import Shapes
+from aqmodel.forecast.pooled.distribution import LEVELS, Shapes
 from aqmodel.forecast.pooled.features import INDEX, Features
 from aqmodel.readings import Array, Floats
 from aqmodel.variables import COLUMN, TARGETS
+from aqmodel.window import HISTORY_DAYS
 
 HEADLINE_COLUMNS = [COLUMN[name] for name in HEADLINE]
 _AGES = [INDEX[f"doubt.{target}.age"] for target in TARGETS]
+_GAPS = [INDEX[f"doubt.{target}.gaps"] for target in HEADLINE]
+_PULL, _DAYS_FOR_USUAL = 0.6, 15
 # The spread before anything is learnt: a share of the row's usual change, which grows with the days ahead.
 _FIRST_SPREAD, _GROWTH = 0.17, 0.3
-_PULL = 0.6
 _LOG_SPREADS = (np.log(0.02), np.log(1.0))
 
 Cutoffs = list[tuple[float, float]]
@@ -71,6 +73,13 @@ def opinion_start(line: Floats, features: Features) -> Floats:
     return start
 
 
+def opinion_apart(line: Floats, learnt: Floats, features: Features) -> Floats:
+    """How far from the line it ends, as [row, 1, headline]. A new station has no usual yet, so it keeps to the line."""
+    trust = np.minimum((1 - features.values[_GAPS].T) * (HISTORY_DAYS / _DAYS_FOR_USUAL), 1)
+    apart: Floats = trust * (opinion_start(line, features) + learnt)
+    return apart[:, None]
+
+
 class Expert:
     def __init__(self, name: str, description: Description, graph: bytes, parent: "Expert | None") -> None:
         if unknown := [feature for feature in description.features if feature not in INDEX]:
@@ -81,6 +90,21 @@ class Expert:
         self._columns = np.array([INDEX[feature] for feature in description.features])
         self._shares = np.array(description.opinion_shares, np.float32)
         self._run = Graph(graph, len(self._columns))
+        if not self._fits_together():
+            raise FormatError(f"the model file is damaged: the parts of its expert {name!r} do not fit together")
+
+    def _fits_together(self) -> bool:
+        each, opinions = (self.leads, len(TARGETS)), len(HEADLINE) * bool(self._shares.size)
+        return (
+            self._run.outputs == 2 * self.leads * len(TARGETS) + opinions
+            and (not self.parent or self.parent.leads == self.leads)
+            and self._shares.shape == ((self.leads, opinions) if opinions else (0,))
+            and bool(((self._shares >= 0) & (self._shares <= 1)).all())
+            and self.knows.shape == (len(TARGETS),)
+            and np.shape(self.description.lift) == each
+            and np.shape(self.description.quantiles) == (*each, len(LEVELS))
+            and [sum(map(bool, by_target)) for by_target in self.description.cutoffs] == [len(TARGETS)] * self.leads
+        )
 
     @cached_property
     def shapes(self) -> Shapes:
@@ -89,12 +113,12 @@ class Expert:
     def estimate(self, features: Features) -> Estimate:
         start = self.parent.estimate(features) if self.parent else first_estimate(features, self.leads)
         output = self._run(np.ascontiguousarray(features.values[self._columns].T))
-        line, opinion = np.hsplit(output, [2 * self.leads * len(TARGETS)])
-        change, widening = line.reshape(len(line), 2, self.leads, len(TARGETS)).swapaxes(0, 1)
+        linear, opinion = np.hsplit(output, [2 * self.leads * len(TARGETS)])
+        change, widening = linear.reshape(len(linear), 2, self.leads, len(TARGETS)).swapaxes(0, 1)
         centre = start.centre + features.volatility[:, None] ** self.description.volatility_power * change
         if self._shares.size:
-            apart = opinion_start(centre[:, 0, HEADLINE_COLUMNS], features) + opinion
-            centre[..., HEADLINE_COLUMNS] += self._shares * apart[:, None]
+            line = centre[:, 0, HEADLINE_COLUMNS]
+            centre[..., HEADLINE_COLUMNS] += self._shares * opinion_apart(line, opinion, features)
         return Estimate(centre, start.log_spread + widening)
 
     def cutoff(self, lead: int, target: int, threshold: float) -> float:

@@ -5,11 +5,11 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from aqmodel.forecast.pooled.boosting import TOTAL_RATE
 from aqmodel.forecast.pooled.second_opinion import TREE_SHARE, Opinion
-from aqmodel.readings import Array, Floats
+from aqmodel.readings import Floats
 
 
-def graph_of(mean: Floats, deviation: Floats, linear: Floats, opinion: Opinion | None, columns: Array) -> bytes:
-    """`linear` is [feature and then the intercept, output]. The opinion reads `columns`, and its outputs come last."""
+def graph_of(mean: Floats, deviation: Floats, linear: Floats, opinion: Opinion | None) -> bytes:
+    """`linear` is [feature and then the intercept, output]. The opinion's outputs follow the line's."""
     constants = {"mean": mean, "factor": 1 / deviation, "slopes": linear[:-1], "intercepts": linear[-1]}
     nodes = [
         helper.make_node("IsNaN", ["features"], ["missing"]),
@@ -23,7 +23,7 @@ def graph_of(mean: Floats, deviation: Floats, linear: Floats, opinion: Opinion |
         for name, matrix in (("in", opinion.network.hidden), ("out", (1 - TREE_SHARE) * opinion.network.output)):
             constants |= {f"{name}_slopes": matrix[:-1], f"{name}_biases": matrix[-1]}
         nodes += [
-            helper.make_node("Constant", [], ["columns"], value_ints=columns.tolist()),
+            helper.make_node("Constant", [], ["columns"], value_ints=opinion.columns.tolist()),
             helper.make_node("Gather", ["standard", "columns"], ["chosen"], axis=1),
             helper.make_node("Gemm", ["chosen", "in_slopes", "in_biases"], ["sums"]),
             helper.make_node("Relu", ["sums"], ["hidden"]),

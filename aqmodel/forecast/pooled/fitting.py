@@ -7,9 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from aqmodel.forecast.compare import HEADLINE
 from aqmodel.forecast.pooled.calibration import calibrate
 from aqmodel.forecast.pooled.examples import Examples
-from aqmodel.forecast.pooled.expert import HEADLINE_COLUMNS, Description, Estimate, Expert, opinion_start
+from aqmodel.forecast.pooled.expert import HEADLINE_COLUMNS, Description, Estimate, Expert, opinion_apart, opinion_start
 from aqmodel.forecast.pooled.export import graph_of
 from aqmodel.forecast.pooled.features import INDEX, Features
 from aqmodel.forecast.pooled.ridge import fit_ridge
@@ -66,7 +67,7 @@ def fit_expert(
         cutoffs=calibration.cutoffs,
         opinion_shares=fit.opinion_shares.tolist(),
     )
-    graph = graph_of(fit.mean, fit.deviation, fit.linear.reshape(len(fit.linear), -1), fit.opinion, fit.opinion_columns)
+    graph = graph_of(fit.mean, fit.deviation, fit.linear.reshape(len(fit.linear), -1), fit.opinion)
     return Expert(name, description, graph, parent), held_out
 
 
@@ -98,7 +99,6 @@ class _Fit:
         self.linear = np.zeros((len(self._inputs), 2, *outputs), np.float32)
         self._linear_without = np.zeros((len(self._blocks), len(self._inputs), *outputs), np.float32)
         self.opinion: Opinion | None = None
-        self.opinion_columns: Array = np.zeros(0, np.intp)
         self.opinion_shares: Array = np.zeros(0)
 
     def _standardise(self, values: Floats) -> None:
@@ -138,20 +138,18 @@ class _Fit:
             self._centre[block] += self._unit[block] * np.tensordot(self._inputs[:, block].T, linear, 1)
 
     def fit_opinion(self, features: Features) -> None:
-        used, inputs, scales = self._inputs_for(self._weight_in_centre, HEADLINE_COLUMNS[0])
+        scales = np.array([self._weight_in_centre(name, HEADLINE[0]) for name in self.names], np.float64)
         logs, weights, start, unit, linear_without = (
             each[..., HEADLINE_COLUMNS]
             for each in (self._logs, self._weights, self._start.centre, self._unit, self._linear_without)
         )
         lines = [start[:, 0] + unit[:, 0] * (self._inputs.T @ linear[:, 0]) for linear in linear_without]
         moves = [logs[:, 0] - line - opinion_start(line, features) for line in lines]
-        rows = np.ascontiguousarray(inputs[:-1].T)
-        self.opinion = fit_opinion(rows, scales[:-1], moves, weights[:, 0].sum(axis=1), self._blocks)
+        self.opinion = fit_opinion(self._inputs[:-1], scales, moves, weights[:, 0].sum(axis=1), self._blocks)
         if self.opinion:
             line = self._centre[..., HEADLINE_COLUMNS]
-            apart = (opinion_start(line[:, 0], features) + self.opinion.held_out)[:, None]
+            apart = opinion_apart(line[:, 0], self.opinion.held_out, features)
             shares = shares_by_lead(np.nan_to_num(apart), np.nan_to_num(logs - line), weights)
-            self.opinion_columns = used[:-1]
             self.opinion_shares = shares.round(3)[:, None] * self.learnt[:, HEADLINE_COLUMNS]
             self._centre[..., HEADLINE_COLUMNS] += self.opinion_shares * apart
 

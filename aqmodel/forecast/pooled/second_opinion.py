@@ -31,6 +31,8 @@ _LARGEST_SHARE = 0.8
 class Opinion:
     """It is `TREE_SHARE` of the trees' forecast, and the rest of the network's."""
 
+    columns: Array
+    """The inputs that it reads."""
     trees: Sequence[DecisionTreeRegressor]
     network: Network
     held_out: Floats
@@ -38,10 +40,14 @@ class Opinion:
 
 
 def fit_opinion(
-    rows: Floats, scales: Array, moves: Sequence[Floats], weights: Floats, blocks: Sequence[slice]
+    inputs: Floats, scales: Array, moves: Sequence[Floats], weights: Floats, blocks: Sequence[slice]
 ) -> Opinion | None:
-    """For each block, `moves` has the [row, headline] to learn while it is held out. None if it has all the weight."""
-    scales = np.minimum(scales, _LARGEST_SCALE) / 1.5
+    """`inputs` is [feature, row]. `moves` has, for each block, the [row, headline] to learn while it is held out.
+
+    None if one block has all the weight.
+    """
+    columns = np.flatnonzero(scales)
+    rows, scales = np.ascontiguousarray(inputs[columns].T), np.minimum(scales[columns], _LARGEST_SCALE) / 1.5
     held_out, trees, networks = np.zeros_like(moves[0]), [], list[Network]()
     for seed, (block, outcomes) in enumerate(zip(blocks, map(_completed, moves), strict=True)):
         outside = weights.copy()
@@ -55,7 +61,7 @@ def fit_opinion(
         held_out[block] += (1 - TREE_SHARE) * averaged(own)(rows[block])
         trees += booster
         networks += own
-    return Opinion(trees, averaged(networks), held_out)
+    return Opinion(columns, trees, averaged(networks), held_out)
 
 
 def _completed(moves: Floats) -> Floats:

@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from aqmodel.errors import FormatError
 from aqmodel.forecast.methods import train
-from aqmodel.forecast.model_file import load
+from aqmodel.forecast.model_file import load, pack, unpack
 from aqmodel.history import Dataset
 from aqmodel.simulation import simulate
 from aqmodel.standards import Limit
@@ -20,8 +21,13 @@ def city():
 
 
 @pytest.fixture(scope="module")
-def model(city):
-    return load(train("default", city.histories(before=LAST - 500)))
+def model_file(city):
+    return train("default", city.histories(before=LAST - 500))
+
+
+@pytest.fixture(scope="module")
+def model(model_file):
+    return load(model_file)
 
 
 @pytest.fixture(scope="module")
@@ -96,3 +102,27 @@ def test_persistence_stands_in_by_name_for_a_pollutant_that_was_never_learnt(mod
     prediction = model.predict(window)
     assert np.flatnonzero(prediction.fallback[0, 0]).tolist() == [COLUMN["pb"]]
     np.testing.assert_array_equal(prediction.value[:, :, 0, COLUMN["pb"]], window.latest[..., COLUMN["pb"]])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"opinion_shares": []},
+        {"opinion_shares": [[0.3] * 3]},
+        {"opinion_shares": [[0.3] * 2] * 3},
+        {"opinion_shares": [[50.0] * 3] * 3},
+        {"lift": [[0.5] * 11]},
+        {"lift": [[0.5]] * 3},
+        {"quantiles": [[[0.0]] * 11] * 3},
+        {"cutoffs": [[[]] * 11] * 3},
+        {"knows": [True]},
+        {"parent": "days"},
+        {"parent": "starter-evening"},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_an_expert_whose_parts_do_not_fit_together_is_refused_on_loading(model_file, change):
+    file = unpack(model_file)
+    file.manifest.parameters["experts"]["days"].update(change)
+    with pytest.raises(FormatError):
+        load(pack(file.manifest, file.graphs))
