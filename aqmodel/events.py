@@ -133,6 +133,8 @@ class StationAlert(msgspec.Struct, gc=False):
     exceeds: Answer
     change: Change
     above: list[Exceedance]
+    unanswered: list[str] = []
+    """As in the alert, for this station."""
 
 
 class Alert(Issued, kw_only=True):
@@ -156,6 +158,8 @@ class Alert(Issued, kw_only=True):
     stations: list[StationAlert]
     limits: dict[str, list[float]] = {}
     """The standard's thresholds at this issue, by variable. The answers say nothing about any other."""
+    unanswered: list[str] = []
+    """Variables with a limit that is at neither yes nor no on some day, those that are not measured included."""
 
 
 class Rejection(msgspec.Struct, kw_only=True, gc=False):

@@ -1,6 +1,7 @@
 """One alert for each region and standard, from the standing outlook."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 import msgspec
@@ -18,7 +19,7 @@ from aqmodel.forecast.forecaster import Forecaster
 from aqmodel.inputs import Rules
 from aqmodel.readings import Array
 from aqmodel.standards import Limit
-from aqmodel.variables import COLUMN, DAILY_MEAN_OF, unit_of
+from aqmodel.variables import COLUMN, DAILY_MEAN_OF, TARGETS, unit_of
 from aqmodel.window import Issue
 
 _ANSWERS: tuple[Answer, ...] = ("unknown", "no", "yes", "unknown")
@@ -64,6 +65,18 @@ def _exceedances(batch: Batch, part: slice, now: Standing, values: Array) -> tup
     return found, np.cumulative_sum(now.highest_yes.sum(axis=-1).ravel(), include_initial=True).tolist()
 
 
+@lru_cache(maxsize=4096)
+def _variables(bits: int) -> tuple[str, ...]:
+    return tuple(name for name in TARGETS if bits >> COLUMN[name] & 1)
+
+
+def _unanswered(answers: Array, variables: Sequence[str]) -> Array:
+    """[region, row] from [region, row, day, limit], as bits for `_variables`, since few sets occur."""
+    bits = np.array([1 << COLUMN[name] for name in variables])
+    found: Array = np.bitwise_or.reduce(((answers != YES) & (answers != NO)).any(axis=-2) * bits, axis=-1)
+    return found
+
+
 def _alerts(
     batch: Batch,
     issue: Issue,
@@ -82,8 +95,9 @@ def _alerts(
     answer, change, is_listed = now.answer.tolist(), now.change.tolist(), listed.tolist()
     day_answer, day_level = now.day_answer[:, 0].tolist(), now.yes[:, 0].sum(axis=-1).tolist()
     level = now.warned[:, 0].sum(axis=-1).tolist()
-    unanswered = (batch.places["answer"][:, 0, :, part] > YES).tolist()
+    is_unknown = (batch.places["answer"][:, 0, :, part] > YES).tolist()
     variables = [limit.variable for limit in batch.rules.limits[part]]
+    unanswered = _unanswered(batch.places["answer"][..., part], variables).tolist()
     thresholds: dict[str, list[float]] = {}
     for limit in batch.rules.limits[part]:
         thresholds.setdefault(limit.variable, []).append(float(limit.threshold))
@@ -101,7 +115,7 @@ def _alerts(
                 _ANSWERS[day_answer[index][day]],
                 day_level[index][day],
                 above[starts[first + day] : starts[first + day + 1]],
-                list({name: None for name, unknown in zip(variables, unanswered[index][day], strict=True) if unknown}),
+                list({name: None for name, unknown in zip(variables, is_unknown[index][day], strict=True) if unknown}),
             )
             for day, target_date, lead in targets
         ]
@@ -111,6 +125,7 @@ def _alerts(
                 _ANSWERS[answer[index][row]],
                 CHANGES[change[index][row]],
                 above[starts[first + row * AHEAD] : starts[first + (row + 1) * AHEAD]],
+                list(_variables(unanswered[index][row])),
             )
             for row, station in enumerate(head.stations, start=1)
             if is_listed[index][row]
@@ -136,6 +151,7 @@ def _alerts(
             days=days,
             stations=stations,
             limits=thresholds,
+            unanswered=list(_variables(unanswered[index][0])),
         )
 
 

@@ -71,9 +71,10 @@ def standing(
 
     # A warning stands for as long as data is missing. Only a no on every day clears it.
     warned = yes.any(axis=-2) | (warned_before & (answers == UNKNOWN).any(axis=-2))
-    lapsed = (warned_before & ~warned & ~(answers == NO).all(axis=-2)).any(axis=-1) | (removed > 0)
-    # A limit that is no longer measured stays in a warning that others keep up, or their no would clear it too.
-    warned |= warned_before & (answers == NOT_MEASURED).any(axis=-2) & warned.any(axis=-1, keepdims=True)
+    lapsing = warned_before & ~warned & ~(answers == NO).all(axis=-2)
+    lapsed = lapsing.any(axis=-1) | (removed > 0)
+    # A limit that can no longer be answered stays in a warning that others keep up, or their no would clear it too.
+    warned |= lapsing & warned.any(axis=-1, keepdims=True)
     level, level_before = warned.sum(axis=-1), warned_before.sum(axis=-1) + removed
     is_yes, was_warned = answer == YES, level_before > 0
     ends = was_warned & (level == 0)

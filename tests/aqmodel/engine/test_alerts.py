@@ -97,6 +97,21 @@ def test_a_daily_mean_of_ozone_does_not_block_the_all_clear_for_particles():
     assert (alert.change, alert.days[0].unknown) == ("cleared", ["o3_8h"])
 
 
+def test_a_daily_mean_of_ozone_gives_no_all_clear_for_ozone_after_particles_kept_the_warning_up():
+    timeline = Timeline()
+    air = (200, 130), (201, 30), (20, 31)
+    alerts = [timeline.alert(day, A={"pm25": pm25, "o3": o3}) for day, (pm25, o3) in enumerate(air, 1)]
+    assert [(each.change, each.level) for each in alerts] == [("onset", 2), ("continuing", 2), ("no_data", 0)]
+
+
+def test_an_alert_names_the_variables_with_no_answer_at_each_place():
+    timeline = Timeline(limits=own(pm25=[90], pm10=[400], no2=[80]))
+    timeline.close(1, A={"pm25": 200, "pm10": 50}, B={"pm25": 210, "pm10": 60})
+    alert = timeline.alert(2, A={"pm25": 201}, B={"pm25": 211, "pm10": 61})
+    assert alert.unanswered == ["no2"]
+    assert [set(each.unanswered) for each in alert.stations] == [{"pm10", "no2"}, {"no2"}]
+
+
 def test_a_lone_spike_is_flagged_and_never_becomes_a_no():
     timeline = Timeline()
     timeline.close(1, A=30, B=30, C=30, D=30)
