@@ -119,7 +119,7 @@ def test_a_warning_that_ends_in_the_evening_brings_no_all_clear_at_any_lead():
     for leads in ([1], [2], [3], [1, 2, 3]):
         for place in PLACES[:2]:
             assert told(service, leads=leads, changes=EVERY_CHANGE, **place) == ["onset", "limit_removed"]
-            assert told(service, leads=leads, changes=["onset", "cleared"], **place) == ["onset"]
+            assert told(service, leads=leads, changes=["onset", "cleared"], **place) == ["onset", "limit_removed"]
 
 
 @pytest.mark.parametrize("place", PLACES, ids=["region", "station", "stations"])
@@ -190,6 +190,17 @@ def test_a_warned_pollutant_that_is_no_longer_measured_gets_no_all_clear_from_an
         service.play({"Delhi": {"A": [values], "B": [values]}}, LAST_DAY + day)
     assert service.alerts("schools")[-1].change == ending
     assert told(service, settle_hours=0, **place) == ["onset", ending]
+
+
+@pytest.mark.parametrize("asked", ["cleared", "no_data"])
+@pytest.mark.parametrize(("limits", "ending"), [(PM10, "limit_removed"), ({}, "no_data")])
+def test_whoever_asks_for_an_ending_is_told_of_the_one_that_takes_its_place(asked, limits, ending):
+    service = warned(limits=BOTH)
+    configure(service, limits)
+    for day in range(1, 8):
+        smog(service, day, hotspot=450)
+    assert told(service, changes=["onset", asked]) == ["onset", ending]
+    assert told(service, changes=["onset"]) == ["onset"]
 
 
 def test_a_standard_that_comes_back_without_the_warned_limit_brings_no_all_clear():

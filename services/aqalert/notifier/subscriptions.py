@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from aqalert.notifier.channels import AnyChannel
 from aqalert.notifier.channels.channel import Channel
@@ -28,6 +28,16 @@ def _hours(text: Any) -> tuple[str, ...]:
     return match.groups()
 
 
+def _with_endings(changes: frozenset[Change]) -> frozenset[Change]:
+    """Whoever waits for the end of a warning must hear of the endings that take its place."""
+    if "cleared" in changes:
+        changes |= {"no_data"}
+    if "no_data" in changes:
+        changes |= {"limit_removed"}
+    return changes
+
+
+Changes = Annotated[frozenset[Change], AfterValidator(_with_endings)]
 Name = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
 Names = Annotated[
     tuple[Annotated[str, Field(min_length=1)], ...],
@@ -46,7 +56,7 @@ class Subscription(BaseModel):
     standards: Names = ("india-aqi",)
     # The default includes lead 0, which is today in an evening issue.
     leads: frozenset[Annotated[int, Field(ge=1, le=3)]] = Field(frozenset(range(4)), min_length=1)
-    changes: frozenset[Change] = frozenset({"onset", "escalated", "cleared", "no_data", "limit_removed"})
+    changes: Changes = frozenset({"onset", "escalated", "cleared", "no_data", "limit_removed"})
     # The last alert of an episode may be an evening's, which reaches little more than two days ahead.
     settle_hours: float = Field(36, ge=0, le=48)
     quiet_hours: Annotated[tuple[dt.time, dt.time], BeforeValidator(_hours)] | None = None
