@@ -156,8 +156,8 @@ class Board:
 
     def _awaited(self, key: Key, plan: Plan) -> bool:
         """Whether the plan is for a message from the current view, rather than for that view running out."""
-        view = self._standings[key].view
-        lapse = plan.kind == "no_data" and view.answer != "unknown" and not view.retired
+        standing = self._standings[key]
+        lapse = plan.kind == "no_data" and standing.answer != "unknown" and not standing.view.retired
         return plan.wanted and not lapse
 
     def _drop(self, key: Key, outcome: Outcome, now: float, reason: str) -> None:

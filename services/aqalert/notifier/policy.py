@@ -12,8 +12,9 @@ import msgspec
 from msgspec.structs import replace
 
 from aqalert.notifier.message import WARNINGS, Change, Kind, Message
-from aqalert.notifier.view import Limits, View
+from aqalert.notifier.view import REGION, Limits, Sources, View
 from aqmodel.calendar import DAY, date_of, day_at, moment_of, zone
+from aqmodel.events import Answer
 
 _NO_ALL_CLEAR = ("no_data", "limit_removed")
 _NOTICE_VALID = 3 * DAY
@@ -37,6 +38,10 @@ class Known(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     """Whether that level no longer rests on a forecast."""
     limits: Limits = frozenset()
     """Every limit that has been at yes in this episode, whether or not it brought a message."""
+    sources: Sources = frozenset()
+    """Every place and variable that has been."""
+    ended: bool = False
+    """Whether the alerts have left this stale warning behind, so that the next one is a new episode."""
 
 
 class Received(msgspec.Struct, frozen=True, gc=False):
@@ -72,6 +77,16 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True, gc=False, omit_default
         """Whether the view leaves out a limit of the warning. Then better answers need not mean better air."""
         return not self.known.limits <= self.view.limits
 
+    @property
+    def data_missing(self) -> bool:
+        """Whether a variable of the warning has no answer. Then too, better answers need not mean better air."""
+        return any(variable in self.view.unanswered.get(place, ()) for place, variable in self.known.sources)
+
+    @property
+    def answer(self) -> Answer | None:
+        """The view's answer for this warning: a no is only for what is still measured."""
+        return "unknown" if self.view.answer == "no" and self.data_missing else self.view.answer
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
@@ -83,6 +98,10 @@ class Plan:
     waits_for: str | None
 
 
+def _including(known: Known, limits: Limits, sources: Sources) -> Known:
+    return replace(known, limits=known.limits | limits, sources=known.sources | sources)
+
+
 def observe(standing: Standing | None, view: View) -> Standing:
     if standing is None:
         return Standing(view=view, answer_since=view.issued_at, lower_since=view.issued_at)
@@ -92,14 +111,18 @@ def observe(standing: Standing | None, view: View) -> Standing:
     if last.retired and view.answer != "yes":
         # A later no is for what is still measured, and says nothing about the warning that ended.
         view = replace(view, retired=True)
+    if last.unanswered.keys() - view.unanswered.keys():
+        view = replace(view, unanswered=last.unanswered | view.unanswered)
     if known.level and view.answer == "yes":
-        known = replace(known, stale=known.stale or not unbroken, limits=known.limits | view.exceeded)
+        known = _including(replace(known, stale=known.stale or not unbroken), view.exceeded, view.sources)
+    if known.stale and (view.onset or last.retired):
+        known = replace(known, ended=True)
+    after = replace(standing, view=view, known=known)
+    was_lower &= after.data_missing == standing.data_missing
     return replace(
-        standing,
-        view=view,
-        answer_since=standing.answer_since if unbroken and view.answer == last.answer else view.issued_at,
+        after,
+        answer_since=standing.answer_since if unbroken and after.answer == standing.answer else view.issued_at,
         lower_since=standing.lower_since if was_lower else view.issued_at,
-        known=known,
         refused=False,
         received=tuple(each for each in standing.received if each.expires > view.issued_at),
     )
@@ -117,7 +140,7 @@ def cancel(standing: Standing, alert_id: str, cancellation_id: str) -> Standing:
         later = next((n for n in range(index + 1, len(received)) if not received[n].cancelled_by), None)
         if later is None:
             # Other alerts may have added limits since.
-            known = replace(wrong.before, limits=wrong.before.limits | known.limits)
+            known = _including(wrong.before, known.limits, known.sources)
         else:
             received[later] = replace(received[later], before=wrong.before)
     view = standing.view
@@ -144,7 +167,7 @@ def _chances(standing: Standing, wishes: Wishes) -> Iterator[tuple[Kind, float, 
             yield "eased", standing.lower_since + wishes.settle_seconds, view.above_until(0)
         if "digest" in wishes.changes and standing.warned_on < day_at(int(view.issued_at), view.timezone):
             yield "digest", 0, view.above_until(0)
-    if view.answer == "no" and known.level and not view.retired and not standing.limit_removed:
+    if standing.answer == "no" and known.level and not view.retired and not standing.limit_removed:
         yield "cleared", standing.answer_since + wishes.settle_seconds, view.calm_until
     if known.level and not known.stale:
         if standing.limit_removed and view.answer in ("no", "unknown"):
@@ -154,7 +177,7 @@ def _chances(standing: Standing, wishes: Wishes) -> Iterator[tuple[Kind, float, 
         since = view.expires
         if view.retired and view.answer is not None:
             since = view.issued_at
-        elif view.answer == "unknown":
+        elif standing.answer == "unknown":
             since = min(since, standing.answer_since + wishes.settle_seconds)
         yield "no_data", since, view.expires + _NOTICE_VALID
 
@@ -175,7 +198,7 @@ def plan(standing: Standing, wishes: Wishes, now: float) -> Plan | None:
     for kind, since, until in _chances(standing, wishes):
         follows_warning = kind in ("eased", "cleared", *_NO_ALL_CLEAR)
         wanted = kind == "cancelled" or (kind in wishes.changes and (standing.known.warned or not follows_warning))
-        if kind == "eased" and standing.limit_removed:
+        if kind == "eased" and (standing.limit_removed or standing.data_missing):
             wanted = False  # The lower level is still noted, so that a rise from it is told.
         at, waits_for = (since, "the forecast to settle") if since > now else (now, None)
         if wanted and wishes.quiet_hours:
@@ -189,7 +212,7 @@ def plan(standing: Standing, wishes: Wishes, now: float) -> Plan | None:
 def why_silent(standing: Standing) -> str:
     """Why no message is planned from the standing's view."""
     view, known = standing.view, standing.known
-    if view.answer == "no" and known.level and not (view.retired or standing.limit_removed or view.calm_until):
+    if standing.answer == "no" and known.level and not (view.retired or standing.limit_removed or view.calm_until):
         return "no all-clear while a nearer day is not at no"
     if view.answer != "yes":
         return "its days end before it could be sent" if known.level and not known.stale else "no warning is in force"
@@ -204,7 +227,7 @@ def message(standing: Standing, kind: Kind, region: str, standard: str, now: flo
     above = [each for day in coming for each in day.above]
     # An alert can lead to a second message, such as the news that it ran out. That must not look like a repeat.
     repeat = view.answer is None or any(each.id == view.alert_id for each in standing.received)
-    about = "yes" if kind in WARNINGS else view.answer
+    about = "yes" if kind in WARNINGS else standing.answer
     told = Message(
         id=f"{view.alert_id}:{kind}" if repeat else view.alert_id,
         kind=kind,
@@ -246,11 +269,13 @@ def noted(standing: Standing, told: Message) -> Standing:
         return replace(standing, known=replace(known, stale=True))
     if told.kind == "digest" and told.level <= known.level and not known.stale:
         return standing
-    if not known.level or (known.stale and standing.limit_removed):
+    if not known.level or (known.stale and (known.ended or standing.limit_removed)):
         known = Known()  # A new episode. Its all-clear is for those who hear of it.
-    # The view may be newer than the message, which was in flight.
-    limits = known.limits.union(told.limits, standing.view.exceeded)
-    known = replace(known, level=told.level, stale=False, limits=limits)
+    known = _including(replace(known, level=told.level, stale=False), standing.view.exceeded, standing.view.sources)
+    if told.alert_id != standing.view.alert_id:
+        # The view is newer than the message, which was in flight.
+        sources = frozenset((place, variable) for place in told.stations or [REGION] for variable, _ in told.limits)
+        known = _including(known, frozenset(told.limits), sources)
     return replace(standing, known=known, lower_since=standing.view.issued_at)
 
 

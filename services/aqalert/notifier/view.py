@@ -7,11 +7,14 @@ from itertools import takewhile
 import msgspec
 
 from aqmodel.calendar import day_of, instant_at
-from aqmodel.events import Alert, AlertDay, Answer, Change, Exceedance, StationAlert
+from aqmodel.events import Alert, AlertDay, Answer, Exceedance, StationAlert
 
 Order = tuple[float, dt.date, bool, int]
 Limits = frozenset[tuple[str, float]]
 """Variables and thresholds."""
+Sources = frozenset[tuple[str, str]]
+"""Places and variables. A place is a station, or `REGION`."""
+REGION = ""
 
 
 class BadDay(msgspec.Struct, frozen=True, gc=False):
@@ -41,6 +44,12 @@ class View(msgspec.Struct, frozen=True, gc=False):
     """Those that the answer is about."""
     exceeded: Limits = frozenset()
     """Those at yes on a followed day."""
+    sources: Sources = frozenset()
+    """Those at yes on a followed day."""
+    unanswered: dict[str, list[str]] = {}
+    """By place, the variables that had no answer when it was last listed."""
+    onset: bool = False
+    """Whether the alert starts a warning for a followed place, at any lead."""
 
     @property
     def issued_at(self) -> float:
@@ -70,11 +79,16 @@ def _reached(alert: Alert, above: Exceedance) -> list[float]:
 
 
 def _view(
-    alert: Alert, days: Sequence[AlertDay], leads: Collection[int], stations: dict[str, Answer], changes: set[Change]
+    alert: Alert,
+    days: Sequence[AlertDay],
+    leads: Collection[int],
+    stations: dict[str, Answer],
+    places: Sequence[StationAlert],
 ) -> View | None:
     def end(day: AlertDay) -> int:
         return instant_at(day_of(day.target_date) + 1, alert.timezone)
 
+    changes = {each.change for each in places if each.station == REGION or each.station in stations}
     followed = [day for day in days if day.lead_days in leads]
     if not followed and changes & {"no_data", "limit_removed"} and not any(day.exceeds == "yes" for day in days):
         followed = list(days)  # A warning ends for every lead, and only one alert says so.
@@ -84,6 +98,7 @@ def _view(
     calm = takewhile(lambda day: day.exceeds == "no", days)
     limits = frozenset((variable, each) for variable, thresholds in alert.limits.items() for each in thresholds)
     above = [each for day in followed for each in day.above]
+    dates = {day.target_date for day in followed}
     return View(
         alert_id=alert.id,
         order=order_of(alert),
@@ -98,12 +113,17 @@ def _view(
         stations=stations,
         limits=limits,
         exceeded=frozenset((e.variable, threshold) for e in above for threshold in _reached(alert, e)),
+        sources=frozenset((p.station, e.variable) for p in places for e in p.above if e.target_date in dates),
+        unanswered={each.station: each.unanswered for each in places},
+        onset=any(each.change == "onset" for each in places),
     )
 
 
 def region_view(alert: Alert, leads: Collection[int]) -> View | None:
     """None if the alert has none of these leads, and ends no warning: an evening issue has no lead 3."""
-    return _view(alert, alert.days, leads, {}, {alert.change})
+    above = [each for day in alert.days for each in day.above]
+    mean = StationAlert(REGION, alert.exceeds, alert.change, above, alert.unanswered)
+    return _view(alert, alert.days, leads, {}, [mean])
 
 
 def station_view(
@@ -134,6 +154,5 @@ def station_view(
         above = list({each.variable: each for each in rising}.values())
         highest = max(map(level, tables), default=0)
         days.append(AlertDay(day.target_date, day.lead_days, "yes" if above else otherwise, highest, above, []))
-    changes = {station.change for station in listed if station.station in answers}
     worst_first = sorted(answers.items(), key=lambda item: badness.get(item[0], (0, 0)), reverse=True)
-    return _view(alert, days, leads, dict(worst_first), changes)
+    return _view(alert, days, leads, dict(worst_first), listed)

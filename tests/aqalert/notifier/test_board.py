@@ -469,3 +469,26 @@ def test_whatever_comes_good_news_covers_every_limit_of_the_warnings_since_the_o
         if each.kind in ("eased", "cleared"):
             assert warned <= in_force[each.alert_id]
         warned = (set() if each.kind == "onset" else warned) | {threshold for _, threshold in each.limits}
+
+
+UNANSWERED = {"unanswered": ["aqi"]}
+
+
+def test_a_rise_is_told_after_missing_data_has_lowered_the_level():
+    alerts = alert(1, 3), *(alert(day, 1, **UNANSWERED) for day in (2, 3, 4)), alert(5, 2, **UNANSWERED)
+    told = Timeline(changes=["onset", "escalated", "eased"]).play(*alerts)
+    assert told == ["1 00:30 onset", "5 00:30 escalated"]
+
+
+def test_an_easing_settles_from_when_the_data_is_back():
+    alerts = alert(1, 3), alert(2, 1, **UNANSWERED), alert(3, 1), alert(4, 1), alert(5, 1)
+    assert Timeline(changes=["onset", "eased"]).play(*alerts) == ["1 00:30 onset", "4 12:30 eased"]
+
+
+def test_missing_data_counts_for_a_warning_in_flight():
+    timeline = Timeline()
+    timeline.board.receive(alert(1, 2), at(1))
+    message = timeline.board.start(KEY, at(1))
+    timeline.board.receive(alert(1, 0, revision=2, **UNANSWERED), at(1))
+    timeline.board.finish(KEY, message, "sent", "", at(1))
+    assert timeline.play(until=20) == ["2 12:30 no_data"]
