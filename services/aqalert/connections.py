@@ -97,18 +97,22 @@ def _redis_url(settings: Settings) -> str:
 
 
 class _ImpatientRedis(redis.Redis):
-    """After a time-out it fails at once for a moment, or requests that queue for a thread would each wait in turn."""
+    """While the server is silent it fails at once, or requests that queue for a thread would each wait in turn."""
 
-    _refusing_until = 0.0
+    _refusing_until = _answered_at = 0.0
 
     def execute_command(self, *args: Any, **options: Any) -> Any:
-        if time.monotonic() < self._refusing_until:
+        if (began := time.monotonic()) < self._refusing_until:
             raise redis.TimeoutError("it has just failed to answer")
         try:
-            return super().execute_command(*args, **options)  # type: ignore[no-untyped-call]
+            answer = super().execute_command(*args, **options)  # type: ignore[no-untyped-call]
         except redis.TimeoutError:
-            self._refusing_until = time.monotonic() + _REFUSING_SECONDS
+            # If another command was answered meanwhile, only this connection is dead.
+            if self._answered_at < began:
+                self._refusing_until = time.monotonic() + _REFUSING_SECONDS
             raise
+        self._answered_at = time.monotonic()
+        return answer
 
 
 def connect_redis(settings: Settings, *, impatient: bool = False) -> redis.Redis:

@@ -2,15 +2,18 @@ import asyncio
 import logging
 import random
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import aiokafka
 import pytest
+import redis as redis_py
 
 from aqalert import connections, handshake
 from aqalert.settings import Settings
 from aqalert.topics import read_topic, topics_of
 from aqmodel.errors import AqalertError
-from tests.servers import Command, Kafka, deployment, free_port
+from tests.servers import Command, Kafka, Redis, deployment, free_port
+from tests.servers.process import wait_until
 from tests.servers.secured import PASSWORD, USER, make_certificate
 
 
@@ -193,3 +196,16 @@ def test_a_client_that_retries_says_so_once_a_minute(kafka_address):
 
     assert [second for second in range(150) if logged(1, second)] == [0, 60, 120]
     assert logged(2, 150)
+
+
+@pytest.mark.skipif(bool(Redis.missing()), reason="redis-server is not on the PATH")
+def test_one_silent_connection_does_not_make_a_healthy_redis_count_as_away(tmp_path):
+    with (
+        Redis(tmp_path) as server,
+        connections.connect_redis(Settings(redis=server.url), impatient=True) as client,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        silent = pool.submit(client.blpop, ["never written"])
+        wait_until(lambda: client.info("clients")["blocked_clients"])
+        assert isinstance(silent.exception(), redis_py.TimeoutError)
+        assert client.ping()
