@@ -49,18 +49,21 @@ UNIT_SPELLINGS = {
     "âc": "°C",
 }
 """Beyond those of `aqmodel.variables`."""
-FILLER_WORDS = r"(?i)(?<![a-z])(?:hourly|(?:daily\W?)?(?:mean|average|avg)|concentration|conc)(?![a-z])"
+FILLER_WORDS = (
+    r"(?i)(?<![a-z])(?:hourly|(?:daily\W?)?(?:mean|average|avg)|concentration|conc)(?![a-z])"
+    r"|</?sub>|particulate matter ?[(（](?:hourly|daily) measured[)）]"  # UK-AIR's.
+)
 """A header names the same variable without them."""
 INDEX_WORDS = r"(?i)(?<![a-z])n?aqi(?![a-z])|index|indices"
-OTHER_MEASURES = (
-    r"(?i)(?<![a-z])(?:max(?:imum)?|min(?:imum)?|peak|standard|naaqs|limit|target|guideline|threshold"
-    r"|forecast|nowcast)(?![a-z])|[a-z]\d"
-)
+OTHER_MEASURES = r"""(?ix)(?<![a-z])(?:
+    max(?:imum)?|minimum|(?<!\d)(?<!\d[ -])min|peak|highest|lowest|percentile|rank|category|score
+    |standard|naaqs|limite?|target|goal|objective|guideline|threshold|grenzwert|zielwert|exceedance
+    |forecast(?:ed)?|nowcast|predicted|prediction|previous|yesterday|tomorrow|(?:year|month|week)(?:ly)?|annual
+    |status|flag|qc|validity|count|number|coverage|capture|completeness|unit|method|remark
+    |ratio|percent(?:age)?|change|reduction|difference|deviation|std|sd|error|uncertainty|indoor|rack|vertical
+    )s?(?![a-z])
+    |(?<!\d)(?:(?:19|20)\d\d(?!\d)|8[ -]?h)|[%\#±Δ]|^(?:station|site|location|state|country)\W*$|[a-z]\d"""
 """Before `(PM2.5)`, these say that the column is no reading. A letter before a digit is a raw sensor's code."""
-READING_WORDS = r"""(?x)fine|coarse|respirable|inhalable|suspended|dust|particles?|particulates?|matter
-    |air|ambient|atmospheric|outdoor|daily|measured|observed|readings?|values?"""
-"""Before `(PM2.5)`, these say that the column is a reading. Any word in neither list leaves it open."""
-PARTICLE_SIZE = r"(?:less than |under |below )?(?:2[.,]5|10) ?(?:[uµμ]m|microns?|micromet(?:re|er)s?)(?: in diameter)?"
 AQI_HEADERS = ("aqi", "aqivalue", "overallaqi", "airqualityindex", "indexvalue")
 COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 DITTO_MARKS = ('"', "''", "〃", "-do-", "-Do-", "-DO-", "do", "Do", "ditto", "Ditto")

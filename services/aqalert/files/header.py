@@ -14,8 +14,6 @@ from aqalert.files.forms import (
     LAST_RESORT,
     LOCAL_REMARK,
     OTHER_MEASURES,
-    PARTICLE_SIZE,
-    READING_WORDS,
     ROLES,
     TIME_REMARK,
     UNIT_SPELLINGS,
@@ -38,8 +36,8 @@ class Quantity:
     """Empty where the file states none."""
     shared: bool = False
     """The unit is from a column that serves other variables too."""
-    unsure: bool = False
-    """The variable is named only in brackets, after words that may mean anything: `Last year (PM2.5)`."""
+    only_in_brackets: bool = False
+    """The variable is named after words that may mean anything, as in `Feinstaub (PM10)`."""
 
 
 class _Doubts(NamedTuple):
@@ -47,7 +45,6 @@ class _Doubts(NamedTuple):
 
     unmapped: bool = False
     sub_index: bool = False
-    unsure: bool = False
     only_in_brackets: bool = False
     last_resort: bool = False
     unknown_unit: bool = False
@@ -125,7 +122,7 @@ def header_of(cells: list[str], meanings: dict[str, str]) -> Header:
         own, first = doubts[index], best[each.variable]
         if own == doubts[first]:
             chosen[index] = each
-            if own.only_in_brackets and not own.sub_index and spelt[index] != spelt[first]:
+            if own.only_in_brackets and spelt[index] != spelt[first]:
                 rivals[index] = first
         elif doubts[first].unmapped and not (own.sub_index or own.last_resort):
             rivals[index] = first
@@ -139,8 +136,7 @@ def _doubts(cell: str, quantity: Quantity, meanings: dict[str, str], form: Form)
     doubts = _Doubts(
         unmapped=True,
         sub_index=bool(re.search(INDEX_WORDS, unit)),
-        unsure=quantity.unsure,
-        only_in_brackets=bool(_words_before_name(cell)),
+        only_in_brackets=quantity.only_in_brackets,
         last_resort=spelling(name) in LAST_RESORT,
         unknown_unit=spelling(quantity.unit) not in ("", *VARIABLES[quantity.variable].conversions),
         unlabelled=not unit and "conc" not in cell.lower(),
@@ -150,36 +146,48 @@ def _doubts(cell: str, quantity: Quantity, meanings: dict[str, str], form: Form)
     return doubts._replace(unmapped=False, unknown_unit=False, unlabelled=False) if form.stations_above else doubts
 
 
-def _words_before_name(text: str) -> list[str]:
-    """`fine` and `dust` for `Fine dust (PM2.5)`. There are none unless only the brackets name a variable."""
+def _only_in_brackets(text: str) -> bool:
     found = _BRACKETS.fullmatch(" ".join(re.sub(FILLER_WORDS, "", text).split()))
-    if found and variable_named(found[2]) and not variable_named(found[1]):
-        return re.findall(r"[^\W_]+", re.sub(PARTICLE_SIZE, "", found[1].lower()))
-    return []
+    return bool(found and variable_named(found[2]) and not variable_named(found[1]))
 
 
-def require_sure(quantity: Quantity, text: str, name: str) -> None:
-    if quantity.unsure:
-        read, ignore = (repr(f"{text[:_LONGEST].strip()}={meaning}") for meaning in (quantity.variable, "ignore"))
-        raise AqalertError(
-            f"{name}: {quoted(text.strip())} has {VARIABLES[quantity.variable].label} only in brackets, "
-            f"so it may not hold readings: give --map {read} or --map {ignore}"
-        )
+def note_brackets(quantity: Quantity, text: str, account: Account) -> None:
+    if quantity.only_in_brackets:
+        text, label = text.strip(), VARIABLES[quantity.variable].label
+        account.note(f"{quoted(text)} is read as {label}; --map {f'{text[:_LONGEST]}=ignore'!r} overrides this")
 
 
 def report_rivals(header: Header, name: str, account: Account) -> None:
     for index, first in header.rivals.items():
-        variable = header.quantities[first].variable
-        label, taken, other = VARIABLES[variable].label, header.cells[first].strip(), header.cells[index].strip()
-        if index in header.quantities:
-            raise AqalertError(
-                f"{name}: {quoted(taken)} and {quoted(other)} may each be {label}: "
-                f"name the readings with --map 'COLUMN={variable}'"
-            )
-        account.note(
-            f"{label} is read from {quoted(taken)}, but may be in {quoted(other)}; "
-            f"--map {quoted(f'{other}={variable}')} overrides this"
+        taken, other = header.cells[first].strip(), header.cells[index].strip()
+        _report_rival(header.quantities[first].variable, taken, other, index in header.quantities, name, account)
+
+
+def _report_rival(variable: str, taken: str, other: str, equal: bool, name: str, account: Account) -> None:
+    label = VARIABLES[variable].label
+    if equal:
+        raise AqalertError(
+            f"{name}: {quoted(taken)} and {quoted(other)} may each be {label}: "
+            f"name the readings with --map 'COLUMN={variable}'"
         )
+    account.note(
+        f"{label} is read from {quoted(taken)}, but may be in {quoted(other)}; "
+        f"--map {quoted(f'{other}={variable}')} overrides this"
+    )
+
+
+def parameters_of(texts: list[str], meanings: dict[str, str], name: str, account: Account) -> dict[str, Quantity]:
+    """The parameters of a long table that are read. As among columns, a name in brackets gives way to a plain one."""
+    named = {text: quantity for text in texts if (quantity := quantity_of(text, meanings))}
+    chosen, first = {}, dict[str, str]()
+    for text, quantity in sorted(named.items(), key=lambda each: each[1].only_in_brackets):
+        taken = text if re.search(INDEX_WORDS, quantity.unit) else first.setdefault(quantity.variable, text)
+        if quantity.only_in_brackets and spelling(taken) != spelling(text):
+            _report_rival(quantity.variable, taken, text, named[taken].only_in_brackets, name, account)
+        else:
+            note_brackets(quantity, text, account)
+            chosen[text] = quantity
+    return chosen
 
 
 def _with_utc_date(roles: dict[str, int], spelt: list[str], plain: list[str], told: dict[str, str]) -> dict[str, int]:
@@ -220,9 +228,12 @@ def quantity_of(text: str, meanings: dict[str, str]) -> Quantity | None:
     variable = meaning or (None if text.strip() in ("Sr", "Sr.") else variable_named(name))
     if variable is None or variable not in VARIABLES:
         return None
-    words = [] if spelling(text[:_LONGEST]) in meanings or unit == "AQI" else _words_before_name(text[:_LONGEST])
-    unsure = not all(re.fullmatch(READING_WORDS, word) or variable_named(word) == variable for word in words)
-    return Quantity(variable, unit_named(unit) or USUAL_UNITS.get(spelling(name), ""), unsure=unsure)
+    only_in_brackets = (
+        spelling(text[:_LONGEST]) not in meanings and unit != "AQI" and _only_in_brackets(text[:_LONGEST])
+    )
+    return Quantity(
+        variable, unit_named(unit) or USUAL_UNITS.get(spelling(name), ""), only_in_brackets=only_in_brackets
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -231,14 +242,24 @@ def _name_and_unit(text: str) -> tuple[str, str]:
     return shorter if variable_named(shorter[0]) else _split(text)
 
 
+def _words_and_unit(text: str, variable: str) -> tuple[str, str]:
+    """What stands before a name in brackets may end in its unit: `Stickstoffdioxid in ppb (NO2)`."""
+    for gap in re.finditer(r"^|[\s_,(\[（]+", text):
+        unit = text[gap.end() :].strip(" ()[]（）")
+        if spelling(unit_named(unit)) in VARIABLES[variable].conversions:
+            return text[: gap.start()], unit
+    return text, ""
+
+
 def _split(text: str) -> tuple[str, str]:
     text = re.sub(r"(?i)\s*[-–]\s*principal$", "", " ".join(text.split()))
     if (bracketed := _BRACKETS.fullmatch(text)) and not (variable_named(text) and spelling(bracketed[2])):
         name, inside = bracketed.groups()
         if (variable := variable_named(inside)) and variable_named(name) in (None, variable):
-            if not variable_named(name) and re.search(OTHER_MEASURES, name):
+            words, unit = _words_and_unit(name, variable)
+            if not variable_named(name) and re.search(OTHER_MEASURES, words):
                 return text, ""
-            return inside, "AQI" if re.search(INDEX_WORDS, name) else ""
+            return inside, "AQI" if re.search(INDEX_WORDS, name) else unit
         return name, inside.strip()
     for gap in re.finditer(r"[\s_,/]+(?:in\s+(?=\S))?", text):
         name, rest = text[: gap.start()], text[gap.end() :]

@@ -97,7 +97,13 @@ def test_a_word_far_down_a_long_column_drops_only_itself(read):
 
 
 @pytest.mark.parametrize(
-    "header", ["Max (PM10)", "Limit (PM10)", "Target (PM10)", "PT08.S4(PM10)", "AQI (PM10)", "Sub-index (PM10)"]
+    "header",
+    [
+        *("Max (PM10)", "Limit (PM10)", "Target (PM10)", "PT08.S4(PM10)", "AQI (PM10)", "Sub-index (PM10)"),
+        *("Last year (PM10)", "Zielwert [PM10]", "Mean dust reduction (PM10)", "2030 (PM10)", "Min (PM10)"),
+        *("Status (PM10)", "Flag (PM10)", "Count (PM10)", "Forecast (PM10)", "% (PM10)", "Monthly mean (PM10)"),
+        "Volatile PM10 (Hourly measured)",
+    ],
 )
 def test_other_figures_about_a_variable_are_no_readings(column, header):
     assert "pm10" not in column(header, "41.5").days
@@ -136,11 +142,24 @@ def test_the_header_that_says_most_surely_that_it_is_a_reading_wins(read, better
     assert read(text, station="S", region="R").by_date("pm25") == {"2023-01-01": 100.5}
 
 
-def test_two_columns_that_name_a_variable_only_in_brackets_need_map(read):
-    text = "date,Particles (PM2.5),Fine dust (PM2.5)\n2023-01-01,60,100.5"
+WIDE, LONG = "date,{},{}\n2023-01-01,60,10.5", "date,parameter,value\n2023-01-01,{},60\n2023-01-01,{},10.5"
+
+
+@pytest.mark.parametrize("form", [WIDE, LONG])
+def test_two_names_that_have_a_variable_only_in_brackets_need_map(read, form):
+    text = form.format("Particles (PM2.5)", "Fine dust (PM2.5)")
     with pytest.raises(AqalertError, match=r"Particles.*Fine dust.*--map"):
         read(text, station="S", region="R")
-    assert read(text, station="S", region="R", columns={"Fine dust (PM2.5)": "pm25"}).days["pm25"].tolist() == [100.5]
+    assert read(text, station="S", region="R", columns={"Fine dust (PM2.5)": "pm25"}).days["pm25"].tolist() == [10.5]
+
+
+@pytest.mark.parametrize("form", [WIDE, LONG])
+@pytest.mark.parametrize("other", ["Status (PM2.5)", "Status (PM10)", "Vorjahr (PM2.5)"])
+def test_a_name_in_brackets_gives_way_to_a_plain_one(read, form, other):
+    result = read(form.format(other, "PM2.5"), station="S", region="R")
+    assert result.by_date("pm25") == {"2023-01-01": 10.5}
+    assert "pm10" not in result.days
+    assert f"ignored '{other}'" in result.account
 
 
 @pytest.mark.parametrize(
@@ -152,25 +171,49 @@ def test_two_columns_that_name_a_variable_only_in_brackets_need_map(read):
         ("Particles <10 µm (PM10)", "pm10"),
         ("Measured value [PM2.5]", "pm25"),
         ("Air temperature (AT)", "temperature"),
+        *((f"{words} (PM2.5)", "pm25") for words in ["24-hour average", "1-hour", "15-min mean", "Mass concentration"]),
+        *(
+            (f"{words} (PM2.5)", "pm25")
+            for words in ["Particulate Matter 2.5", "µg/m³", "ug/m3", "कण पदार्थ", "细颗粒物"]
+        ),
+        *(
+            (f"{words} (PM10)", "pm10")
+            for words in ["24 hr avg", "Particulate Matter (size less than 10 µm)", "Feinstaub"]
+        ),
+        ("Dioxyde d'azote (NO2)", "no2"),
+        ("Ground-level ozone (O3)", "o3"),
+        ("Surface ozone (O3)", "o3"),
+        ("Rel. Humidity (RH)", "humidity"),
+        ("Rel. Humidity % (RH)", "humidity"),
+        ("Wind Dir (WD)", "wind_direction"),
+        ("Total rainfall (RF)", "rainfall"),
+        ("PM10 particulate matter (Hourly measured)", "pm10"),
+        ("PM10 particulate matter （Hourly measured）", "pm10"),
+        ("PM<sub>2.5</sub> particulate matter (Hourly measured)", "pm25"),
     ],
 )
-def test_words_that_describe_a_reading_may_stand_before_its_name(column, header, variable):
-    assert column(header, "41.5").days[variable].tolist() == [41.5]
+def test_other_words_may_stand_beside_the_name_of_a_variable(read, header, variable):
+    assert read(f"date,{header}\n2023-01-01,41.5", station="S", region="R").days[variable].tolist() == [41.5]
 
 
-@pytest.mark.parametrize(
-    "name", ["Last year (PM2.5)", "Zielwert [PM2.5]", "Mean dust reduction (PM2.5)", "2030 (PM2.5)"]
-)
-@pytest.mark.parametrize(
-    "form", ["date,NO2,{}\n2023-01-01,10,60", "date,parameter,value\n2023-01-01,NO2,10\n2023-01-01,{},60"]
-)
-def test_unknown_words_before_a_variable_in_brackets_need_map(read, name, form):
-    text = form.format(name)
-    with pytest.raises(AqalertError) as refusal:
-        read(text, station="S", region="R")
-    assert all(f"--map '{name}={meaning}'" in str(refusal.value) for meaning in ("pm25", "ignore"))
-    assert read(text, station="S", region="R", columns={name: "pm25"}).days["pm25"].tolist() == [60]
-    assert "pm25" not in read(text, station="S", region="R", columns={name: "ignore"}).days
+@pytest.mark.parametrize("header", ["ppb (NO2)", "Stickstoffdioxid in ppb (NO2)", "Stickstoffdioxid (ppb) (NO2)"])
+def test_a_unit_before_a_name_in_brackets_is_used(column, header):
+    assert column(header, "10").days["no2"].tolist() == [18.8]
+
+
+@pytest.mark.parametrize("form", [WIDE, LONG])
+def test_reading_a_name_in_brackets_is_noted_and_can_be_overridden(read, form):
+    def given(**columns):
+        return read(form.format("Feinstaub (PM10)", "NO2"), station="S", region="R", columns=columns)
+
+    assert given().days["pm10"].tolist() == [60]
+    assert "'Feinstaub (PM10)' is read as PM10; --map 'Feinstaub (PM10)=ignore'" in given().account
+    assert "is read as" not in given(**{"Feinstaub (PM10)": "pm10"}).account
+    assert "pm10" not in given(**{"Feinstaub (PM10)": "ignore"}).days
+
+
+def test_map_restores_a_name_that_was_taken_for_another_figure(column):
+    assert column("Indoor (PM10)", "41.5", columns={"Indoor (PM10)": "pm10"}).days["pm10"].tolist() == [41.5]
 
 
 def test_map_takes_a_header_without_its_unit(column):
