@@ -9,7 +9,7 @@ from aqalert.files.places import same, tidy
 from aqalert.files.rows import numbered, tables_in, values_of, with_values
 from aqalert.files.stamps import stamps_of
 from aqalert.files.tables import distinct
-from aqalert.files.title_zone import LOCAL, title_offset, with_bare_offsets
+from aqalert.files.title_zone import TitleClock, require_clear, title_clock, with_bare_offsets
 from aqalert.files.zones import instants_of
 from aqalert.plurals import counted
 from aqmodel.errors import AqalertError
@@ -24,14 +24,14 @@ def read_forecasts(zones: dict[str, str | None], options: Options, account: Acco
     # `--map` and `--unit` describe the files of readings.
     own = Options(date_order=options.date_order, times=options.times)
     regions = {same(region): region for region in zones}
-    parts, offsets = [], dict[int, float]()
+    parts, clocks = [], dict[int, TitleClock]()
     for table in tables_in(options.weather, own, account):
         needed = ["date", "issued_at"] if options.region else ["region", "date", "issued_at"]
         if lacking := [role for role in needed if role not in table.header.roles]:
             raise AqalertError(f"{table.name} is not a file of weather forecasts: it has no column {lacking[0]}")
         file = len(account.files)
-        offsets[file] = title_offset(table, offsets.get(file, LOCAL))
-        rows = numbered(table, ("region", "date", "issued_at"), account).assign(title_offset=offsets[file])
+        clocks[file] = title_clock(table, clocks.get(file, TitleClock()))
+        rows = numbered(table, ("region", "date", "issued_at"), account).assign(**clocks[file]._asdict())
         series = [each for each in values_of(table, rows, own, account) if each.quantity.variable in WEATHER]
         rows = with_values(rows, series, account)
         codes, names = distinct(rows["region"] if "region" in rows else pd.Series("", rows.index))
@@ -57,7 +57,7 @@ def _timed(
     # Every doubt is settled towards the later time, so that a forecast is never known too early.
     wall = np.where(np.isnan(stamps.clock), stamps.wall + 24 * 60, stamps.wall)
     bare = ~np.isnan(wall) & np.isnan(stamps.offset) & ~stamps.ist
-    offset = with_bare_offsets(stamps.offset, bare, rows, options, account)
+    offset, mentioned = with_bare_offsets(stamps.offset, bare, rows, options, account)
     issued = wall - offset
     for region in rows["region"].unique():
         naive = (rows["region"] == region).to_numpy() & ~np.isnan(wall) & np.isnan(offset)
@@ -69,6 +69,7 @@ def _timed(
             account.note(
                 f"days in {quoted(region)} are taken as UTC's, so a forecast may be used hours early; give --timezone"
             )
+    require_clear(rows.assign(mentioned=mentioned), wall - issued, False, account)
     unreadable = np.isnan(days.day) | np.isnan(issued)
     account.drop(rows, unreadable, "weather forecast", "its date or issued_at cannot be read")
     return rows.assign(day=days.day, issued=60 * issued).iloc[np.flatnonzero(~unreadable)]

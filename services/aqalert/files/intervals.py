@@ -68,7 +68,8 @@ def with_intervals(rows: pd.DataFrame, header: Header, name: str, options: Optio
     undated = ~timed if not timed.any() or (role != "date" and "date" in rows) else whole_days
     minutes = np.where((np.isnan(minutes) | (~timed & (minutes <= 0))) & (whole_days | undated), WHOLE_DAY, minutes)
     minutes = np.where(np.abs(minutes - WHOLE_DAY) <= 60, WHOLE_DAY, minutes)
-    ends = np.zeros(len(rows), bool) if spans else timed & _ends(stamps, role, header, options, account)
+    titled = rows["hour_ending"].to_numpy(bool) & (minutes != WHOLE_DAY)
+    ends = np.zeros(len(rows), bool) if spans else timed & _ends(stamps, role, titled, header, options, account)
 
     unreadable = np.isnan(wall)
     shown = rows[role] if role == "date" or "date" not in rows else rows["date"].str.cat(rows[role], " ", "")
@@ -79,10 +80,10 @@ def with_intervals(rows: pd.DataFrame, header: Header, name: str, options: Optio
     # A day that begins at midnight is that date, whatever offset a program has written after it.
     dates_only = (minutes == WHOLE_DAY) & (wall % WHOLE_DAY == 0)
     bare = kept & ~dates_only & np.isnan(offset) & np.isnan(stamps.offset) & ~stamps.ist & (not _says_local(header))
-    offset = with_bare_offsets(np.where(dates_only, np.nan, offset), bare, rows, options, account)
+    offset, mentioned = with_bare_offsets(np.where(dates_only, np.nan, offset), bare, rows, options, account)
     local = ~stamps.utc & ~np.isnan(offset) & ~((in_utc | bare) & (offset == 0))
-    rows = rows.drop(columns=[*TIME_ROLES, "in_utc", "title_offset"], errors="ignore")
-    return rows.assign(wall=wall, offset=offset, local=local, minutes=minutes, ends=ends).loc[kept]
+    rows = rows.drop(columns=[*TIME_ROLES, "in_utc", "stated", "hour_ending"], errors="ignore")
+    return rows.assign(wall=wall, offset=offset, mentioned=mentioned, local=local, minutes=minutes, ends=ends).loc[kept]
 
 
 def _says_local(header: Header) -> bool:
@@ -201,9 +202,10 @@ def _midnights_only(stamps: Stamps, role: str) -> bool:
     return bool((several or role == "date") and not (stamps.clock[known] > 0).any())
 
 
-def _ends(stamps: Stamps, role: str, header: Header, options: Options, account: Account) -> Array:
-    """Which stamps are the end of their interval. 24:00 always is."""
+def _ends(stamps: Stamps, role: str, titled: Mask, header: Header, options: Options, account: Account) -> Array:
+    """Which stamps are the end of their interval. 24:00 always is. `titled` are those that a title says are."""
     last: Array = stamps.clock == WHOLE_DAY
+    ends = np.ones(len(last), bool)
     if options.stamps:
         return last | (options.stamps == "end")
     if role == "end":
@@ -212,9 +214,11 @@ def _ends(stamps: Stamps, role: str, header: Header, options: Options, account: 
         why = f"that is how {header.form.name} writes them"
     elif last.any() and not (stamps.clock == 0).any():
         why = "they run to 24:00"
+    elif titled.any():
+        why, ends = "a title says so", last | titled
     else:
         if last.any():
             account.note("both 00:00 and 24:00 occur: only 24:00 is read as an end; --stamps end reads all so")
         return last
     account.note(f"times are read as the end of their interval, since {why}; --stamps start overrides this")
-    return np.ones(len(last), bool)
+    return ends

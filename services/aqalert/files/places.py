@@ -13,7 +13,7 @@ from aqalert.files.account import Account, quoted
 from aqalert.files.forms import AGENCY_STATION, GENERAL, REPOSITORY_CITY_FILE, REPOSITORY_FILE, TWO_WORD_CITIES
 from aqalert.files.options import Options
 from aqalert.files.tables import Table, distinct
-from aqalert.files.title_zone import LOCAL
+from aqalert.files.title_zone import TitleClock
 from aqalert.files.writer import unguarded
 from aqmodel.errors import AqalertError
 from aqmodel.readings import Array
@@ -37,7 +37,7 @@ class Titles:
 
     def __init__(self) -> None:
         self.station = self.region = ""
-        self.offset = LOCAL
+        self.clock = TitleClock()
         self._several = False
 
     def stations(self, table: Table) -> dict[int, str]:

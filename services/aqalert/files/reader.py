@@ -17,7 +17,7 @@ from aqalert.files.options import Options
 from aqalert.files.places import Titles, places_of, with_one_spelling
 from aqalert.files.rows import numbered, tables_in, values_of, with_values
 from aqalert.files.tables import distinct
-from aqalert.files.title_zone import title_offset
+from aqalert.files.title_zone import require_clear, title_clock, with_own_zones
 from aqalert.files.zones import instants_of, walls_of, zones_of
 from aqalert.plurals import counted
 from aqmodel.calendar import date_of, zone
@@ -25,7 +25,7 @@ from aqmodel.daily import MIN_HOURS
 from aqmodel.errors import AqalertError
 from aqmodel.history import Dataset
 from aqmodel.readings import WHOLE_DAY
-from aqmodel.variables import MEASURED, POLLUTANTS, VARIABLES
+from aqmodel.variables import MEASURED, MISSING_TEXTS, POLLUTANTS, VARIABLES
 
 Places = list[tuple[str, str]]
 _ENOUGH_COLLISIONS = 20
@@ -76,31 +76,33 @@ def _rows(paths: Sequence[Path], options: Options, account: Account) -> tuple[pd
             raise AqalertError(f"{table.name} holds forecasts, not readings: give it with --weather")
         rows = numbered(table, (*TIME_ROLES, "minutes", "timezone"), account)
         series, stations = values_of(table, rows, options, account), title.stations(table)
-        title.offset = title_offset(table, title.offset)
+        title.clock = title_clock(table, title.clock)
         key = (header.form.name, *rows.columns, *(header.cells[header.roles[r]] for r in rows if r in header.roles))
         headers.setdefault(key, header)
         for station in dict.fromkeys(stations[each.column] for each in series):
             codes, named = places_of(table, station, title.region, options, account)
             own = [each for each in series if stations[each.column] == station]
-            placed = rows.assign(place=codes + len(places), title_offset=title.offset)
+            placed = rows.assign(place=codes + len(places), **title.clock._asdict())
             pools[key].append(with_values(placed, own, account))
             places += named
     timed = []
     for key, parts in pools.items():
         if len(rows := pd.concat(parts, ignore_index=True)):
             name = listed([account.files[number] for number in rows["file"].unique()])
-            rows = _with_named_zones(rows).assign(usual_zone=headers[key].form.timezone)
+            rows = _with_named_zones(rows, account).assign(usual_zone=headers[key].form.timezone)
             timed.append(with_intervals(rows, headers[key], name, options, account))
     return pd.concat(timed, ignore_index=True) if timed else pd.DataFrame(), places
 
 
-def _with_named_zones(rows: pd.DataFrame) -> pd.DataFrame:
+def _with_named_zones(rows: pd.DataFrame, account: Account) -> pd.DataFrame:
     """OpenAQ has a column of them. `IST` there names no one zone, and `UTC` is the stamps' zone, not the place's."""
     if "timezone" not in rows:
         return rows.assign(zone=None, in_utc=False)
     codes, names = distinct(rows.pop("timezone"))
     zones = np.array([name if "/" in name[:-1] and len(name) > 3 else None for name in names], object)
-    return rows.assign(zone=zones[codes], in_utc=np.array([name.upper() in ("UTC", "GMT") for name in names])[codes])
+    in_utc = np.array([name.upper().removeprefix("ETC/") in ("UTC", "GMT") for name in names])
+    zoned = np.array([name.lower() not in MISSING_TEXTS for name in names]) & ~in_utc
+    return with_own_zones(rows, zoned[codes], account).assign(zone=zones[codes], in_utc=in_utc[codes])
 
 
 def _located(rows: pd.DataFrame, zones: dict[str, str | None], options: Options, account: Account) -> pd.DataFrame:
@@ -122,6 +124,8 @@ def _located(rows: pd.DataFrame, zones: dict[str, str | None], options: Options,
             instant[local] = _instants(rows[local], name)
         wall[here & ~naive] = walls_of(instant[here & ~naive], name)
         today[here] = (walls_of(np.array([now]), name)[0] + (0 if timezone else _MOST_AHEAD)) // WHOLE_DAY
+    unzoned = np.array([each is None for each in zones.values()])[region]
+    require_clear(rows, wall - instant, unzoned, account)
     # 24 hours from some other time than midnight count for the day that has more of them.
     day = (wall + daily * (WHOLE_DAY // 2 - 1)) // WHOLE_DAY
     account.convert(
@@ -129,7 +133,6 @@ def _located(rows: pd.DataFrame, zones: dict[str, str | None], options: Options,
     )
     skipped = ~daily & np.isnan(instant)
     account.drop(rows, skipped, "row", "a time that the clocks skip; for standard time give an offset as --timezone")
-    unzoned = np.array([each is None for each in zones.values()])[region]
     future = np.where(daily | unzoned, day > today, instant > now)
     rows = rows.assign(day=day, hour=wall // 60, start=np.where(daily, day, instant), daily=daily)
     return _in_range(rows[~skipped], pd.Series(future, rows.index)[~skipped], account)

@@ -1,54 +1,126 @@
-"""The clock of bare times: those whose stamp and header name none. A title may say that it is UTC's."""
+"""The clock of bare times: those whose stamp and header name none. A title may state it, or put it in doubt."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from aqalert.files.account import Account, Mask
+from aqalert.files.forms import ROLES, UTC_DATES
 from aqalert.files.options import Options
 from aqalert.files.tables import Table
 from aqmodel.errors import AqalertError
 from aqmodel.readings import Array
+from aqmodel.variables import spelling
 
-LOCAL, UNCLEAR = np.nan, np.inf
+_LOCAL, _SEVERAL = np.nan, np.inf
 """In place of minutes ahead of UTC."""
-# A whole clause, so that neither `Download times are UTC` nor `Times are not UTC` is one.
-_STATEMENT = re.compile(
-    r"(?:^|[^\w\s])\s?(?:all )?(?:dates? (?:and|&) )?(?:times|time ?stamps?|time[ _]?zone|tz|time(?= is| in))"
-    r"(?: (?:are|is|given|shown|reported|recorded|in))*[\s:=,(]{1,5}(?:utc|gmt)"
-    r"(?: ?(?P<sign>[-+−–]) ?(?P<hours>0?\d|1[0-4])(?::?(?P<minutes>[0-5]\d))?)?(?= ?(?:$|[,;)\]]|\.(?!\d)))"
+_UTC = re.compile(
+    r"(?<![a-z])(?:utc|gmt)(?![a-z])(?:[ ,;]{0,2}(?P<sign>[-+−–]) ?(?P<hours>0?\d|1[0-4])"
+    r"(?:[.,] ?(?P<fraction>0|50?|75)|[:.,]? ?(?P<minutes>00|30|45))?(?!\d))?+"
 )
-# With an offset, as in `Delhi (GMT+5:30)`, it only names the local zone.
-_UTC = re.compile(r"(?<![a-z])(?:utc|gmt)(?![a-z]| ?[-+−–] ?0?[1-9])")
-_LOCAL = re.compile(r"(?<![a-z])(?:local|ist)(?![a-z])")
+# A whole clause, so that `Download times are UTC`, `Times are not UTC` and `Time zone: (GMT) London` are none.
+_STATEMENT = re.compile(
+    r"(?m)(?:^|[^\w\s]) ?(?:all )?(?:dates? (?:and|&) )?(?:times|time ?stamps?|time[ _]?zone|tz|time(?= is| in))"
+    r"(?: (?:are|is|given|shown|reported|recorded|in))*[ :=,]{0,5}(?P<bracket>\()?"
+    rf"(?:(?P<local>local(?: time)?|ist)|{_UTC.pattern})(?(bracket)\))"
+    r"(?: all year| hours?| coordinated universal time)?"
+    r"(?= ?(?:$|[;)\]]|\.(?!\d)|, [a-z ]{1,30}[:=]))"
+)
+_ZONE_OF_A_MOMENT = re.compile(r"\d:\d\d[ ,;(]{1,3}time[ _]?zone")
+"""In `Generated 10:00 (Time zone: UTC)`, it may be only that time's."""
+_OTHER_CLOCK = re.compile(r"(?<![a-z])(?:local(?! authority)|ist|bst|dst|daylight|in summer|summer ?time)(?![a-z])")
+_UK_AIR = "all data gmt hour ending"
+_UTC_HEADERS = {each for each in (*ROLES["time"], *UTC_DATES) if each.endswith(("utc", "gmt"))}
 
 
-def title_offset(table: Table, earlier: float = LOCAL) -> float:
-    """What the title rows say of bare times. If nothing, `earlier` holds: the answer for the file's table before."""
-    title = " ".join("; ".join(", ".join(filter(str.strip, row)) for row in table.above).lower().split())
-    stated = {_minutes(found) for found in _STATEMENT.finditer(title)}
-    if not stated:
-        return UNCLEAR if _UTC.search(title) else earlier
-    if len(stated) > 1 or (stated == {0} and (_LOCAL.search(title) or "timezone" in table.header.roles)):
-        return UNCLEAR
-    return stated.pop()
+class TitleClock(NamedTuple):
+    """What title rows say of bare times, in minutes ahead of UTC. Each field becomes a column of their rows."""
+
+    stated: float = _LOCAL
+    mentioned: float = _LOCAL
+    """The times may be at this offset, or local."""
+    hour_ending: bool = False
+
+
+def title_clock(table: Table, earlier: TitleClock) -> TitleClock:
+    """Where the title says nothing, `earlier` holds: the answer for the file's table before."""
+    title = "\n".join(" ".join(", ".join(filter(None, map(str.strip, row))).lower().split()) for row in table.above)
+    statements = list(_STATEMENT.finditer(_ZONE_OF_A_MOMENT.sub("at", title)))
+    stated = {_minutes(each) for each in statements if not each["local"]} | _open_meteo_offsets(table)
+    if hour_ending := _UK_AIR in title:
+        stated.add(0)
+    if statements and not stated:
+        return TitleClock()
+    if not (offsets := stated or set(map(_minutes, _UTC.finditer(title)))):
+        return earlier
+    offset = min(offsets) if len(offsets) == 1 else _SEVERAL
+    if offset == 0 and _utc_is_another_column(table):
+        return TitleClock(hour_ending=hour_ending)
+    if stated and offset != _SEVERAL and not _OTHER_CLOCK.search(title):
+        return TitleClock(stated=offset, hour_ending=hour_ending)
+    return TitleClock(mentioned=offset, hour_ending=hour_ending)
 
 
 def _minutes(found: re.Match[str]) -> float:
-    return (1 if found["sign"] == "+" else -1) * (60 * int(found["hours"] or 0) + int(found["minutes"] or 0))
+    hours = float(f"{found['hours'] or 0}.{found['fraction'] or 0}")
+    return (1 if found["sign"] == "+" else -1) * (60 * hours + int(found["minutes"] or 0))
 
 
-def with_bare_offsets(offset: Array, bare: Mask, rows: pd.DataFrame, options: Options, account: Account) -> Array:
-    """`offset`, filled in at the bare times that are not local. `rows` has each one's `title_offset`."""
+def _open_meteo_offsets(table: Table) -> set[float]:
+    """Its title is a small table, with a row for each place."""
+    for number, row in enumerate(table.above):
+        if "utcoffsetseconds" in (spelt := list(map(spelling, row))):
+            column = spelt.index("utcoffsetseconds")
+            cells = (below[column].strip() for below in table.above[number + 1 :] if column < len(below))
+            return {float(cell) / 60 for cell in cells if re.fullmatch(r"-?\d{1,5}(?:\.0+)?", cell)}
+    return set()
+
+
+def _utc_is_another_column(table: Table) -> bool:
+    """`Time` is not UTC where `Time GMT` beside it shows another time of day."""
+    roles, cells = table.header.roles, table.header.cells
+    own = roles.get("time", roles.get("hour"))
+    utc = [index for index, cell in enumerate(cells) if spelling(cell) in _UTC_HEADERS and index != own]
+    if own is None or not utc:
+        return False
+    first, *others = (
+        table.cells[index].astype(str).str.extract(r"(\d\d?):(\d\d)").astype(float) for index in (own, *utc)
+    )
+    # Modulo 12, since one of them may have AM and PM.
+    return any(((first - other) % [12, 60] > 0).any(axis=None) for other in others)
+
+
+def with_own_zones(rows: pd.DataFrame, zoned: Mask, account: Account) -> pd.DataFrame:
+    """A row's own zone comes before a title. Under `Times are UTC`, though, it may be only the place's."""
+    stated = rows["stated"]
+    if (zoned & (stated.abs() > 0)).any():
+        account.note("a title gives the times a zone, but the column of time zones comes first")
+    mentioned = rows["mentioned"].mask(zoned, np.where(stated == 0, 0, _LOCAL))
+    return rows.assign(stated=stated.mask(zoned), mentioned=mentioned)
+
+
+def with_bare_offsets(
+    offset: Array, bare: Mask, rows: pd.DataFrame, options: Options, account: Account
+) -> tuple[Array, Array]:
+    """`offset`, filled in at the bare times that are not local, and what remains of `mentioned`."""
+    mentioned = np.where(bare & (not options.times), rows["mentioned"], _LOCAL)
     if options.times:
-        return np.where(bare, 0 if options.times == "utc" else LOCAL, offset)
-    titled = rows["title_offset"].to_numpy()
-    if (unclear := bare & (titled == UNCLEAR)).any():
-        raise AqalertError(
-            f"{account.place(rows, int(unclear.argmax()))}: a title mentions UTC, but does not make clear whether "
-            "the times are in it: give --times utc or --times local"
-        )
-    if (bare & ~np.isnan(titled)).any():
+        return np.where(bare, 0 if options.times == "utc" else _LOCAL, offset), mentioned
+    if (bare & rows["stated"].notna()).any():
         account.note("times are read in the zone that a title gives them; --times local overrides this")
-    return np.where(bare, titled, offset)
+    return np.where(bare, rows["stated"], offset), mentioned
+
+
+def require_clear(rows: pd.DataFrame, local_offset: Array, unzoned: Mask | bool, account: Account) -> None:
+    """A mention does no harm while local time has that same offset, as under `Delhi (GMT+5:30)`."""
+    mentioned = rows["mentioned"].to_numpy()
+    # Where the place's zone is not known, one offset other than UTC's is taken for it.
+    unclear = np.where(unzoned, np.isin(mentioned, (0, _SEVERAL)), np.abs(mentioned - local_offset) > 0)
+    if unclear.any():
+        raise AqalertError(
+            f"{account.place(rows, int(unclear.argmax()))}: a title mentions UTC or an offset from it, but does not "
+            "make clear whether the times are in it: give --times utc or --times local, "
+            "the latter with any fixed offset as --timezone"
+        )

@@ -29,6 +29,19 @@ def starts(result):
         ("Downloaded 2023-01-05 10:00 UTC\nTimestamps: UTC", AS_UTC),
         ("Times in UTC+05:30", AS_LOCAL),
         ("Times in UTC-5", "11:00"),
+        ("Times are in UTC+01 all year", "05:00"),
+        ("Time zone: UTC+10.5", "19:30"),
+        ("Time zone: UTC +5.45", "00:15"),
+        ("Time zone,UTC,+03:30", "02:30"),
+        ('"Time zone: UTC, +3:30"', "02:30"),
+        ("Time zone , UTC , +03:30 ", "02:30"),
+        ("Time zone: UTC+3,30", "02:30"),
+        ("Time zone: (UTC) Coordinated Universal Time", AS_UTC),
+        ("All times are UTC. Values are in µg/m³", AS_UTC),
+        ("Time zone: UTC,Units: µg/m³", AS_UTC),
+        ("Times are local. Downloaded 10:00 UTC", AS_LOCAL),
+        ("All times are IST\nExported 2023-02-01 10:00 UTC", AS_LOCAL),
+        ("Time zone: (UTC+05:30) Chennai, Kolkata, Mumbai, New Delhi", AS_LOCAL),
         ("Delhi (GMT+5:30)", AS_LOCAL),
         ("Dutch embassy: outcome of the survey", AS_LOCAL),
     ],
@@ -53,6 +66,14 @@ def test_following_a_title_is_noted_and_can_be_overridden(read):
         table("Times in UTC plus five and a half hours"),
         table("Times in UTC\nTimes are local"),
         table("Times in UTC", "time,timezone", "2023-01-01 06:00,Asia/Kolkata"),
+        table("Time zone: GMT, BST in summer"),
+        table("Time zone: GMT\nBST in summer"),
+        table("Time zone: GMT, London"),
+        table("All times are UTC-5 (EST)"),
+        table("Time zone: UTC+3.2"),
+        table("Times in UTC+1\nTimes in UTC+2"),
+        table("Generated: 2023-02-01 10:00 (Time zone: UTC)"),
+        table("Downloaded 10:00 UTC", "Date,Time,Time GMT", "2023-01-01,06:00,"),
         table("UTC", "date,hour", "2023-01-01,6"),
     ],
 )
@@ -61,6 +82,61 @@ def test_any_other_mention_of_utc_needs_the_option(read, text):
         read(text, **PLACE)
     assert starts(read(text, times="utc", **PLACE)) == [AS_UTC]
     assert starts(read(text, times="local", **PLACE)) == [AS_LOCAL]
+
+
+@pytest.mark.parametrize(
+    ("label", "timezone", "winter", "summer"),
+    [
+        ("(UTC-05:00) Eastern Time (US & Canada)", "America/New_York", "11:00", "10:00"),
+        ("(UTC+00:00) Dublin, Edinburgh, Lisbon, London", "Europe/London", "06:00", "05:00"),
+        ("(GMT) Dublin, Edinburgh, Lisbon, London", "Europe/London", "06:00", "05:00"),
+        ("(UTC+01:00) Amsterdam, Berlin, Bern, Rome", "Europe/Berlin", "05:00", "04:00"),
+    ],
+)
+def test_the_label_of_a_zone_is_unclear_only_in_summer_time(read, label, timezone, winter, summer):
+    place, july = PLACE | {"timezone": timezone}, table(f"Time zone: {label}", stamp="2023-07-01 06:00")
+    assert starts(read(table(f"Time zone: {label}"), **place)) == [winter]
+    with pytest.raises(AqalertError, match="--times local"):
+        read(july, **place)
+    assert starts(read(july, times="local", **place)) == [summer]
+
+
+def test_days_without_a_zone_are_in_doubt_only_under_utc_itself(read):
+    place = {"station": "S", "region": "R", "days_only": True}
+    assert len(read(table("Delhi (GMT+5:30)"), **place).readings) == 1
+    with pytest.raises(AqalertError, match="--times utc"):
+        read(table("Downloaded 10:00 UTC"), **place)
+
+
+@pytest.mark.parametrize(("zone", "start"), [("19800,Asia/Kolkata,GMT+5:30", AS_LOCAL), ("0,GMT,GMT", AS_UTC)])
+def test_open_meteo_states_its_offset_in_seconds(read, zone, start):
+    title = f"latitude,longitude,elevation,utc_offset_seconds,timezone,timezone_abbreviation\n28.6,77.2,200,{zone}\n"
+    assert starts(read(table(title, stamp="2023-01-01T06:00"), **PLACE)) == [start]
+
+
+@pytest.mark.parametrize(
+    "title", ["All Data GMT hour ending  ", "Notes:,[1] All Data GMT hour ending;  [2] V = Verified"]
+)
+def test_uk_air_stamps_the_end_of_each_hour_in_gmt(read, title):
+    text, place = table(title, "Date,Time", "13/07/2023,06:00"), PLACE | {"timezone": "Europe/London"}
+    assert starts(read(text, **place)) == ["05:00"]
+    assert starts(read(text, stamps="start", **place)) == ["06:00"]
+    assert read(table(title, "Date", "13/07/2023 00:00"), **place).by_date("no2") == {"2023-07-13": 10}
+
+
+@pytest.mark.parametrize("title", ["Downloaded 10:00 UTC", "Time zone: UTC+8"])
+def test_the_zone_of_a_row_comes_before_a_title(read, title):
+    assert starts(read(table(title, "time,timezone", "2023-01-01 06:00,Asia/Kolkata"), **PLACE)) == [AS_LOCAL]
+
+
+def test_a_title_holds_for_a_row_whose_zone_is_blank(read):
+    assert starts(read(table("Time zone: UTC+3", "time,timezone", "2023-01-01 06:00,"), **PLACE)) == ["03:00"]
+
+
+@pytest.mark.parametrize(("beside", "start"), [("00:30", AS_LOCAL), ("06:00", AS_UTC)])
+def test_a_time_that_differs_from_the_utc_beside_it_is_local(read, beside, start):
+    text = table("All times are UTC", "Date,Time,Time GMT", f"2023-01-01,06:00,{beside}")
+    assert starts(read(text, **PLACE)) == [start]
 
 
 @pytest.mark.parametrize("title", ["Times in UTC", "Downloaded 10:00 UTC"])
@@ -74,6 +150,7 @@ def test_any_other_mention_of_utc_needs_the_option(read, text):
         ("time", "2023-01-01 06:00 IST", AS_LOCAL),
         ("time", "2023-01-01 06:00+05:30", AS_LOCAL),
         ("time,timezone", "2023-01-01 06:00,UTC", AS_UTC),
+        ("time,timezone", "2023-01-01 06:00,Etc/UTC", AS_UTC),
     ],
 )
 def test_what_a_stamp_or_its_header_says_comes_first(read, title, header, stamp, start):
@@ -98,6 +175,7 @@ def test_a_title_holds_for_the_issue_of_a_weather_forecast(read, tmp_path):
         return f"{dt.datetime.fromtimestamp(forecast.issued, dt.UTC):%H:%M}"
 
     assert issued("Times in UTC") == AS_UTC
+    assert issued("Delhi (GMT+5:30)") == AS_LOCAL
     with pytest.raises(AqalertError, match="--times utc"):
         issued("Run of 00 UTC")
     assert issued("Run of 00 UTC", times="local") == AS_LOCAL
