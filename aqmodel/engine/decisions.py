@@ -72,7 +72,8 @@ def decide(window: Window, model: Forecaster, rules: Rules) -> Decided:
     answer = _answers(window, measured, targets, probability >= np.hstack([cutoff, cutoff[:, eight_hour]]))
 
     of_aqi = np.array([threshold if variable == "aqi" else np.inf for variable, threshold in asked])
-    answer[(answer == NO) & (_missing_index(window)[..., None, None] > of_aqi)] = UNKNOWN
+    for index, instead in zip(_missing_indices(window), (UNKNOWN, UNPROVEN), strict=True):
+        answer[(answer == NO) & (index[..., None, None] > of_aqi)] = instead
 
     by_mean = answer[..., count:]
     own = answer[..., eight_hour]
@@ -99,16 +100,21 @@ def decide(window: Window, model: Forecaster, rules: Rules) -> Decided:
     )
 
 
-def _missing_index(window: Window) -> Array:
-    """[region, row]: the highest last sub-index of the pollutants that are missing now, or 0.
+def _missing_indices(window: Window) -> Array:
+    """[still measured or retired, region, row]: the highest last sub-index of the pollutants missing now, or 0.
 
     The AQI of the others says nothing about them, so it falls when the leading pollutant's analyser fails.
     """
-    highest = np.zeros(window.latest.shape[:2])
-    missing = (window.age > 0) & ~np.isnan(window.latest)
-    for column in np.flatnonzero(missing[..., : len(POLLUTANTS)].any(axis=(0, 1))).tolist():
-        index = published(india_sub_index(POLLUTANTS[column], window.latest[..., column]))
-        np.fmax(highest, index, out=highest, where=missing[..., column])
+    highest = np.zeros((2, *window.latest.shape[:2]))
+    missing = np.isnan(window.reported[:, :, -1, : len(POLLUTANTS)])
+    for column in np.flatnonzero(missing.any(axis=(0, 1))).tolist():
+        backwards = window.reported[:, :, ::-1, column]
+        age = np.isnan(backwards).argmin(axis=2)
+        region, row = np.nonzero(age)
+        if len(row):
+            age = age[region, row]
+            index = published(india_sub_index(POLLUTANTS[column], backwards[region, row, age]))
+            np.fmax.at(highest, ((age >= RETIRE_DAYS).astype(np.intp), region, row), index)
     return highest
 
 

@@ -13,7 +13,8 @@ from aqmodel.variables import COLUMNS, TARGETS
 from aqmodel.window import HISTORY_DAYS, LEADS, Issue
 
 NOT_MEASURED, NO, YES, UNKNOWN, UNPROVEN = range(5)
-"""`UNPROVEN`: the limit is for 8 hours, and the 24-hour mean, which is all there is, is not expected above it."""
+"""`UNPROVEN`: all there is, is a lower bound that is not expected above the limit. It is a 24-hour mean for an 8-hour
+limit, or an AQI without the pollutant that led it."""
 ANSWERS: tuple[Answer | None, ...] = (None, "no", "yes", "unknown", "unknown")
 
 HORIZONS: tuple[tuple[Issue, int], ...] = (("daily", 1), ("daily", 2), ("daily", 3), ("evening", 1))
