@@ -5,6 +5,7 @@ and taught from nothing they waste what it knows.
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,15 +49,22 @@ def fit_opinion(
     """
     columns = np.flatnonzero(scales)
     rows, scales = np.ascontiguousarray(inputs[columns].T), np.minimum(scales[columns], _LARGEST_SCALE) / 1.5
+    outcomes, outside = [_completed(each) for each in moves], [weights.copy() for _ in blocks]
+    for block, without in zip(blocks, outside, strict=True):
+        without[block] = 0
+    if not all(map(np.any, outside)):
+        return None
+
+    def boost(number: int) -> list[DecisionTreeRegressor]:
+        return boosting.boost(rows, outcomes[number], outside[number], _TREES_A_BLOCK, seed=number)
+
     held_out, trees, networks = np.zeros_like(moves[0]), [], list[Network]()
-    for seed, (block, outcomes) in enumerate(zip(blocks, map(_completed, moves), strict=True)):
-        outside = weights.copy()
-        outside[block] = 0
-        if not outside.any():
-            return None
-        booster = boosting.boost(rows, outcomes, outside, _TREES_A_BLOCK, seed)
+    # Trees grow outside the interpreter's lock, and each booster has its own seed, so threads change only the time.
+    with ThreadPoolExecutor() as threads:
+        boosters = list(threads.map(boost, range(len(blocks))))
+    for block, booster, outcome, without in zip(blocks, boosters, outcomes, outside, strict=True):
         seeds = range(len(networks), len(networks) + _PERCEPTRONS_A_BLOCK)
-        own = [fit_network(rows, outcomes, outside, scales, each) for each in seeds]
+        own = [fit_network(rows, outcome, without, scales, seed) for seed in seeds]
         held_out[block] = TREE_SHARE * boosting.forecast(booster, rows[block])
         held_out[block] += (1 - TREE_SHARE) * averaged(own)(rows[block])
         trees += booster

@@ -25,7 +25,7 @@ def train(method: str, histories: Sequence[History], progress: Progress) -> byte
     experts, hourly = dict(inherited), [each for each in histories if each.has_hours]
     plan: list[tuple[str, Issue, Sequence[History]]] = [(DAYS, "daily", histories)]
     plan += [(situation, issue, hourly) for issue, situation in HOURLY.items() if hourly]
-    # One thread, so that the same data give the same bytes on any number of cores.
+    # One thread for linear algebra, so that the same data give the same bytes on any number of cores.
     with threadpool_limits(1):
         for step, (situation, issue, sources) in enumerate(plan):
             progress(step / len(plan), f"computing features ({situation})")
