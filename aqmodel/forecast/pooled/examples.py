@@ -52,7 +52,7 @@ def examples_of(histories: Sequence[History], issue: Issue) -> Examples | None:
     for number, history in enumerate(histories):
         for window in history.windows(issue):
             hours, weather = has_hours(window), has_weather(window)
-            facts = np.zeros(window.latest.shape[:2], _FACTS)
+            facts = np.empty(window.latest.shape[:2], _FACTS)
             facts["day"], facts["region"] = window.day[:, None], number
             facts["has_hours"], facts["has_weather"] = hours[:, None], weather[:, None]
             observed = history.outcomes(window)
@@ -62,10 +62,8 @@ def examples_of(histories: Sequence[History], issue: Issue) -> Examples | None:
             if usable.any():
                 features = features_of(window, bool(hours.any()), bool(weather.any()))
                 pieces.append(Examples(features, observed, latest, facts.ravel()).rows(usable))
-    return _joined(pieces) if pieces else None
-
-
-def _joined(pieces: Sequence[Examples]) -> Examples:
+    if not pieces:
+        return None
     features = Features(
         np.concatenate([each.features.values for each in pieces], axis=1),
         np.concatenate([each.features.now for each in pieces]),
@@ -73,6 +71,5 @@ def _joined(pieces: Sequence[Examples]) -> Examples:
         np.concatenate([each.features.volatility for each in pieces]),
     )
     rest = (np.concatenate([getattr(each, name) for each in pieces]) for name in ("observed", "latest", "facts"))
-    whole = Examples(features, *rest)
-    day = whole.facts["day"]
-    return whole.rows(np.argsort(day, kind="stable")) if (day[1:] < day[:-1]).any() else whole
+    joined = Examples(features, *rest)
+    return joined.rows(np.argsort(joined.facts["day"], kind="stable")) if len(histories) > 1 else joined
