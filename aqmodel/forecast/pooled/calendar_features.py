@@ -20,9 +20,15 @@ NAMES = (
 )
 
 
+def season_angle(day: Array) -> Array:
+    """One turn a year, with its cosine highest at the new year."""
+    angle: Array = 2 * np.pi * day / 365.25
+    return angle
+
+
 def calendar_features(day: Array) -> Floats:
     """[feature, region, 1]"""
-    angle = 2 * np.pi * _HARMONICS * day / 365.25
+    angle = season_angle(_HARMONICS * day)
     weekday = day % 7 == np.arange(7)[:, None]
     nearest = _DIWALI[np.searchsorted(_DIWALI[:-1], day - _AROUND_DIWALI[-1])]
     diwali = day - nearest == _AROUND_DIWALI[:, None]

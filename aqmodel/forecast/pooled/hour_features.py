@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from aqmodel.forecast.pooled.calendar_features import season_angle
 from aqmodel.forecast.pooled.day_features import SERIES, Days
 from aqmodel.forecast.pooled.series import WEATHER_SERIES, mean, weather_series, within
 from aqmodel.forecast.scale import OFFSETS
@@ -80,7 +81,7 @@ def hour_features(window: Window, days: Days) -> list[Floats]:
 def _patterns(series: Floats, month: Floats, day: Array) -> Floats:
     """How unusual the last two hours are, set against the season and the haze, and how the wind came round."""
     anomalies = within(mean((mean(series[:, -2:], axis=1) - month)[..., 1:], axis=-1), _LARGEST_MOVE)
-    winter = np.cos(2 * np.pi * day / 365.25).astype(np.float32)
+    winter = np.cos(season_angle(day)).astype(np.float32)
     wind = mean(series[-len(_WINDS) :, ..., 1:], axis=-1)
     turns = [wind[:, -late] - wind[:, -early] for late, early in _TURNS]
     multiples = np.exp(anomalies[: len(_MULTIPLES)])

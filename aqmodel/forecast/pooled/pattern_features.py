@@ -3,6 +3,7 @@
 import numpy as np
 
 from aqmodel.forecast.pooled import day_features
+from aqmodel.forecast.pooled.calendar_features import season_angle
 from aqmodel.forecast.pooled.day_features import SERIES, Days
 from aqmodel.forecast.pooled.series import mean, within
 from aqmodel.readings import Array, Floats
@@ -43,7 +44,7 @@ NAMES = (
 
 def pattern_features(days: Days, day: Array) -> list[Floats]:
     """Blocks of [feature, region, row]."""
-    angle = (2 * np.pi * day / 365.25)[:, None]
+    angle = season_angle(day)[:, None]
     waves = np.where(_IS_SINE, np.sin(angle), np.cos(angle)).astype(np.float32)
     return [_wind(days), _apart(days), _multiples(days), (days.blocks[0][_ROWS] - _USUAL) * waves]
 
