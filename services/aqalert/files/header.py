@@ -135,7 +135,7 @@ def _doubts(cell: str, quantity: Quantity, meanings: dict[str, str], form: Form)
         return _Doubts()
     doubts = _Doubts(
         unmapped=True,
-        sub_index=bool(re.search(INDEX_WORDS, unit)),
+        sub_index=names_index(unit),
         only_in_brackets=quantity.only_in_brackets,
         last_resort=spelling(name) in LAST_RESORT,
         unknown_unit=spelling(quantity.unit) not in ("", *VARIABLES[quantity.variable].conversions),
@@ -144,6 +144,10 @@ def _doubts(cell: str, quantity: Quantity, meanings: dict[str, str], form: Form)
     )
     # Stations side by side need not label a variable alike, and each needs its column.
     return doubts._replace(unmapped=False, unknown_unit=False, unlabelled=False) if form.stations_above else doubts
+
+
+def names_index(text: str) -> bool:
+    return bool(re.search(INDEX_WORDS, text))
 
 
 def _only_in_brackets(text: str) -> bool:
@@ -181,7 +185,7 @@ def parameters_of(texts: list[str], meanings: dict[str, str], name: str, account
     named = {text: quantity for text in texts if (quantity := quantity_of(text, meanings))}
     chosen, first = {}, dict[str, str]()
     for text, quantity in sorted(named.items(), key=lambda each: each[1].only_in_brackets):
-        taken = text if re.search(INDEX_WORDS, quantity.unit) else first.setdefault(quantity.variable, text)
+        taken = text if names_index(quantity.unit) else first.setdefault(quantity.variable, text)
         if quantity.only_in_brackets and spelling(taken) != spelling(text):
             _report_rival(quantity.variable, taken, text, named[taken].only_in_brackets, name, account)
         else:
@@ -259,7 +263,7 @@ def _split(text: str) -> tuple[str, str]:
             words, unit = _words_and_unit(name, variable)
             if not variable_named(name) and re.search(OTHER_MEASURES, words):
                 return text, ""
-            return inside, "AQI" if re.search(INDEX_WORDS, name) else unit
+            return inside, "AQI" if names_index(name) else unit
         return name, inside.strip()
     for gap in re.finditer(r"[\s_,/]+(?:in\s+(?=\S))?", text):
         name, rest = text[: gap.start()], text[gap.end() :]

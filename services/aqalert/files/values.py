@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from aqalert.files.account import Account, Mask, quoted
-from aqalert.files.forms import COMPASS, INDEX_WORDS, TIME_ROLES
-from aqalert.files.header import Quantity, note_brackets, parameters_of, quantity_of, unit_named
+from aqalert.files.forms import COMPASS, TIME_ROLES
+from aqalert.files.header import Quantity, names_index, note_brackets, parameters_of, quantity_of, unit_named
 from aqalert.files.numbers import decimal_mark, numbers_of
 from aqalert.files.options import Options
 from aqalert.files.tables import Table, distinct
@@ -114,12 +114,12 @@ def _by_unit_column(table: Table, quantity: Quantity, account: Account) -> Itera
             f"{quoted(heading)} seems to number devices, and is not read as units; "
             f"--map {quoted(f'{heading}=station')} makes each a station"
         )
-    elif stated and not any(spelling(unit) in _UNITS or _is_index(unit) for unit in stated):
+    elif stated and not any(spelling(unit) in _UNITS or names_index(unit) for unit in stated):
         account.note(f"{quoted(heading)} holds no known unit; --map {quoted(f'{heading}=ignore')} passes over it")
     if shared := len(table.header.quantities) > 1:
         # The column serves several variables, so each takes only the units that can be its own.
         known = VARIABLES[quantity.variable].conversions
-        units = [unit if spelling(unit) in known or _is_index(unit) else "" for unit in units]
+        units = [unit if spelling(unit) in known or names_index(unit) else "" for unit in units]
     kinds = {spelling(unit): unit for unit in units}
     _require_units(table, len(kinds))
     for kind, unit in kinds.items():
@@ -129,10 +129,6 @@ def _by_unit_column(table: Table, quantity: Quantity, account: Account) -> Itera
 def _is_device(text: str) -> bool:
     """`1` or `AQ-07`. A unit ends in a digit only as a power, as in `µg m-3` and `µg/ft3`."""
     return "/" not in text and bool(re.search(r"(?<![m\d])\d+$", spelling(text)[-40:]))
-
-
-def _is_index(unit: str) -> bool:
-    return bool(re.search(INDEX_WORDS, unit))
 
 
 def _require_units(table: Table, count: int) -> None:
@@ -185,7 +181,7 @@ def possible(series: Series, given_unit: str | None, rows: pd.DataFrame, account
     try:
         scale, offset = conversion(name, unit or variable.unit)
     except AqalertError:
-        why = "AQI sub-indices are not concentrations" if _is_index(unit) else f"unknown unit {quoted(unit)}; {fix}"
+        why = "AQI sub-indices are not concentrations" if names_index(unit) else f"unknown unit {quoted(unit)}; {fix}"
         account.drop(rows, given, noun, why)
         return np.full(len(numbers), np.nan)
     with np.errstate(over="ignore"):
