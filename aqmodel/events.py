@@ -12,6 +12,7 @@ Change = Literal[
     "onset", "escalated", "continuing", "eased", "cleared", "unknown", "no_data", "limit_removed", "none", "cancelled"
 ]
 """`unknown`: data is missing, and any warning stands. `no_data`, `limit_removed`: it ends with no all-clear."""
+NO_ALL_CLEAR = ("no_data", "limit_removed")
 Values = list[float | None]
 
 FORMAT = 1

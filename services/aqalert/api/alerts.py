@@ -4,10 +4,10 @@ from aqalert.api import shapes
 from aqalert.api.region import due_day
 from aqalert.notifier import wording
 from aqmodel.calendar import day_at, day_of, instant_at, moment_of
-from aqmodel.events import Alert, Exceedance
+from aqmodel.events import NO_ALL_CLEAR, Alert, Exceedance
 from aqmodel.inputs import Rules
 
-ENDINGS = ("cleared", "no_data", "limit_removed", "cancelled")
+ENDINGS = ("cleared", *NO_ALL_CLEAR, "cancelled")
 
 
 def exceedances(alert: Alert) -> list[Exceedance]:

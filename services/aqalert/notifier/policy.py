@@ -14,9 +14,8 @@ from msgspec.structs import replace
 from aqalert.notifier.message import WARNINGS, Change, Kind, Message
 from aqalert.notifier.view import REGION, Limits, Sources, View
 from aqmodel.calendar import DAY, date_of, day_at, moment_of, zone
-from aqmodel.events import Answer
+from aqmodel.events import NO_ALL_CLEAR, Answer
 
-_NO_ALL_CLEAR = ("no_data", "limit_removed")
 _NOTICE_VALID = 3 * DAY
 _CANCELLATIONS_KEPT = 20
 
@@ -196,7 +195,7 @@ def plan(standing: Standing, wishes: Wishes, now: float) -> Plan | None:
     """The next thing to do if no other alert comes."""
     first = None
     for kind, since, until in _chances(standing, wishes):
-        follows_warning = kind in ("eased", "cleared", *_NO_ALL_CLEAR)
+        follows_warning = kind in ("eased", "cleared", *NO_ALL_CLEAR)
         wanted = kind == "cancelled" or (kind in wishes.changes and (standing.known.warned or not follows_warning))
         if kind == "eased" and (standing.limit_removed or standing.data_missing):
             wanted = False  # The lower level is still noted, so that a rise from it is told.
@@ -237,7 +236,7 @@ def message(standing: Standing, kind: Kind, region: str, standard: str, now: flo
         stations=[name for name, answer in view.stations.items() if answer == about] or list(view.stations),
         simulated=view.simulated,
         issued_at=moment_of(view.issued_at),
-        expires=moment_of(view.expires + (_NOTICE_VALID if kind in _NO_ALL_CLEAR else 0)),
+        expires=moment_of(view.expires + (_NOTICE_VALID if kind in NO_ALL_CLEAR else 0)),
         level=max((day.level for day in coming), default=0),
         dates=sorted({each.target_date for each in above}),
         above=above,
@@ -265,7 +264,7 @@ def noted(standing: Standing, told: Message) -> Standing:
         return replace(standing, received=tuple(each for each in standing.received if each.id != told.cancels))
     if told.kind == "cleared":
         return replace(standing, known=Known())
-    if told.kind in _NO_ALL_CLEAR:
+    if told.kind in NO_ALL_CLEAR:
         return replace(standing, known=replace(known, stale=True))
     if told.kind == "digest" and told.level <= known.level and not known.stale:
         return standing

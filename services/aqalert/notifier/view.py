@@ -7,7 +7,7 @@ from itertools import takewhile
 import msgspec
 
 from aqmodel.calendar import day_of, instant_at
-from aqmodel.events import Alert, AlertDay, Answer, Exceedance, StationAlert
+from aqmodel.events import NO_ALL_CLEAR, Alert, AlertDay, Answer, Exceedance, StationAlert
 
 Order = tuple[float, dt.date, bool, int]
 Limits = frozenset[tuple[str, float]]
@@ -90,7 +90,7 @@ def _view(
 
     changes = {each.change for each in places if each.station == REGION or each.station in stations}
     followed = [day for day in days if day.lead_days in leads]
-    if not followed and changes & {"no_data", "limit_removed"} and not any(day.exceeds == "yes" for day in days):
+    if not followed and changes.intersection(NO_ALL_CLEAR) and not any(day.exceeds == "yes" for day in days):
         followed = list(days)  # A warning ends for every lead, and only one alert says so.
     if not followed:
         return None
